@@ -1,0 +1,23 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.cpp array/*.cpp legacy/*.cpp ops/*.cpp io/*.cpp abi/*.cpp)
+file(GLOB neutral_backend_sources CONFIGURE_DEPENDS backend/*.cpp)
+
+add_library(nd4j ${sources} ${neutral_backend_sources})
+add_library(nd4j::nd4j ALIAS nd4j)
+set_target_properties(nd4j PROPERTIES OUTPUT_NAME ${ND4J_LIBRARY_NAME})
+target_compile_features(nd4j PUBLIC cxx_std_20)
+target_include_directories(nd4j PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+set_source_files_properties(core/settings.cpp PROPERTIES COMPILE_DEFINITIONS ND4J_VERSION="${PROJECT_VERSION}")
+
+find_package(fmt 11 REQUIRED)
+find_path(ZIP_INCLUDE_DIR zip.h REQUIRED)
+find_library(ZIP_LIBRARY zip REQUIRED)
+target_include_directories(nd4j SYSTEM PRIVATE ${ZIP_INCLUDE_DIR})
+target_link_libraries(nd4j PRIVATE fmt::fmt ${ZIP_LIBRARY})
+
+# Static dependencies stay private, so that a host's own BLAS cannot collide with ours.
+set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+target_link_options(nd4j PRIVATE LINKER:--exclude-libs,ALL LINKER:--version-script=${exports}
+                    LINKER:-Bsymbolic-functions LINKER:--no-undefined)
+set_target_properties(nd4j PROPERTIES LINK_DEPENDS ${exports})
+
+add_subdirectory(backend/cpu)

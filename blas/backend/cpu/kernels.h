@@ -1,0 +1,105 @@
+#pragma once
+
+// The SIMD kernels, as plain function pointers. Only the files in simd/ see Highway.
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+
+#include "formulas/catalogue.h"
+#include "nd4j/program.h"
+
+namespace nd4j::cpu {
+
+// Kernel tables are indexed by dtype code.
+inline constexpr size_t kDTypeSlots = static_cast<size_t>(DType::BFloat16) + 1;
+constexpr size_t slot(DType t) { return static_cast<size_t>(t); }
+
+// Computes `count` dense elements. If bit i of `uniform` is set, argument i is one element that serves for all.
+// The output may be exactly an argument. Conversions have this form too, but take one argument, which is never uniform.
+using MapKernel = void (*)(void* out, const void* a, const void* b, const void* c, size_t count, unsigned uniform);
+
+// Rows of elements, with strides in elements.
+struct Matrix {
+  void* data;
+  int64_t row_stride;
+  int64_t column_stride;
+};
+
+using CopyKernel = void (*)(const Matrix& to, const Matrix& from, int64_t rows, int64_t columns);
+// Element (r, c) gets first + r * row_step + c * column_step. Rows of `to` are dense.
+using PositionKernel = void (*)(const Matrix& to, int64_t first, int64_t row_step, int64_t column_step, int64_t rows,
+                                int64_t columns);
+
+// Running results of a reduction, one for each output, as two arrays of 8-byte words. `value` holds a double for a
+// float type and an integer otherwise. `extra` is the reducer's own.
+struct Accumulators {
+  void* value;
+  void* extra;
+};
+
+// Elements to fold in. Rows are dense.
+struct ReduceBlock {
+  const void* data;
+  int64_t row_stride;
+  int64_t rows;
+  int64_t columns;
+  int64_t seen;           // How many elements each accumulator has had. With 0, they are uninitialised.
+  int64_t position;       // For ArgMax and ArgMin: of the first reduced element,
+  int64_t position_step;  // and from one to the next.
+};
+
+struct ReduceKernels {
+  void (*fold_each_row)(const Accumulators&, const ReduceBlock&);
+  void (*fold_each_column)(const Accumulators&, const ReduceBlock&);
+  void (*merge)(const Accumulators& into, int64_t seen, const Accumulators& other, int64_t other_seen, int64_t count);
+  // Leaves the results in `value`, as `result_type`.
+  void (*finish)(const Accumulators&, int64_t count, const ReduceSpec&);
+  DType result_type;
+};
+
+// `out` may be `x`.
+using RowNormKernel = void (*)(void* out, const void* x, size_t count);
+
+// c = alpha * a * b + beta * c. Rows of b and c are dense.
+struct Gemm {
+  Matrix a;
+  Matrix b;
+  Matrix c;
+  int64_t m;
+  int64_t n;
+  int64_t k;
+  double alpha;
+  double beta;
+};
+using GemmKernel = void (*)(const Gemm&);
+
+// Entries for which there is no kernel are null.
+struct Kernels {
+  MapKernel formula[formulas::kCatalogue.size()][kDTypeSlots];
+  MapKernel convert[kDTypeSlots][kDTypeSlots];  // [from][to]. conversion.h chains them.
+  CopyKernel copy_by_width[4];
+  // Copies with stores that bypass the cache. `fence` publishes them to other threads.
+  void (*stream)(void* to, const void* from, size_t bytes);
+  void (*fence)();
+  PositionKernel positions[kDTypeSlots];
+  ReduceKernels reduce[static_cast<size_t>(Reducer::Norm) + 1][kDTypeSlots];
+  RowNormKernel row_norm[2][kDTypeSlots];
+  GemmKernel gemm[kDTypeSlots];
+
+  [[nodiscard]] CopyKernel copy(DType t) const { return copy_by_width[std::countr_zero(size_of(t))]; }
+};
+
+// Those of the current SIMD level.
+const Kernels& kernels();
+
+// Each file in simd/ fills its part of the table for one Highway target.
+void add_arithmetic_kernels(Kernels&, int64_t target);
+void add_real_kernels(Kernels&, int64_t target);
+void add_conversion_kernels(Kernels&, int64_t target);
+void add_copy_kernels(Kernels&, int64_t target);
+void add_reduce_kernels(Kernels&, int64_t target);
+void add_row_norm_kernels(Kernels&, int64_t target);
+void add_gemm_kernels(Kernels&, int64_t target);
+
+}  // namespace nd4j::cpu

@@ -1,0 +1,152 @@
+#include <cstdlib>
+
+#include "backend/cpu/blocks.h"
+#include "backend/cpu/threads.h"
+#include "backend/loop.h"
+#include "backend/primitives.h"
+
+namespace nd4j::cpu {
+namespace {
+
+using backend::BlockCursor;
+using backend::Loop;
+
+// An output this large has left the cache before anything reads it, so reading it in first is wasted bandwidth.
+constexpr size_t kStreamBytes = size_t{12} << 20;
+// Elements in a block that needs no staging: enough to hide the walk, and few enough to share among threads.
+constexpr int64_t kDirectBlock = 4096;
+constexpr int64_t kTransposeBytes = 32 << 10;
+
+// One formula on small dense arrays needs no plan.
+bool try_single_call(const Kernels& kernels, const Program& program, const View& output) {
+  const Instruction& root = program.code.back();
+  const size_t count = output.size();
+  if (root.opcode != Opcode::Formula || root.type != output.dtype() ||
+      count * formulas::kCatalogue[root.index].cost > 32768 || !output.is_dense()) {
+    return false;
+  }
+  const void* args[3] = {};
+  unsigned uniform = 0;
+  for (size_t i = 0; i < root.arity; ++i) {
+    const Instruction& source = program.code[root.args[i]];
+    if (source.opcode == Opcode::Constant) {
+      args[i] = &program.constants[source.index];
+      uniform |= 1U << i;
+      continue;
+    }
+    if (source.opcode != Opcode::Load) return false;
+    const View& input = program.inputs[source.index];
+    args[i] = input.data();
+    if (input.size() == 1) {
+      uniform |= 1U << i;
+    } else if (input.size() != output.size() || !input.is_dense()) {
+      return false;
+    }
+  }
+  kernels.formula[root.index][slot(root.type)](output.data(), args[0], args[1], args[2], count, uniform);
+  return true;
+}
+
+// Picks the level that spans blocks together with the innermost. Returns whether an operand is transposed: far apart
+// along the innermost level, and close along that one.
+bool choose_rows(Loop& loop, std::span<const View* const> operands) {
+  for (size_t i = 1; i < operands.size(); ++i) {
+    const size_t level = loop.fastest_level(i);
+    if (level != 0 && std::abs(loop.stride(0, i)) > 1 && operands[i]->data() != nullptr) {
+      loop.pair_with_innermost(level);
+      return true;
+    }
+  }
+  if (loop.extent(0) * loop.extent(1) < 64) {
+    size_t longest = 1;
+    for (size_t level = 2; level < loop.levels(); ++level) {
+      if (loop.extent(level) > loop.extent(longest)) longest = level;
+    }
+    loop.pair_with_innermost(longest);
+  }
+  return false;
+}
+
+struct BlockShape {
+  int64_t rows;
+  int64_t columns;
+};
+
+BlockShape block_shape(const Loop& loop, int64_t elements, int64_t most_columns) {
+  const int64_t columns = std::min(loop.extent(0), most_columns);
+  return {std::clamp<int64_t>(elements / columns, 1, loop.extent(1)), columns};
+}
+
+// Near square, so that both sides of a transposition move whole cache lines.
+BlockShape transposing_shape(const Loop& loop, int64_t bytes_per_element) {
+  const int64_t elements = std::max<int64_t>(std::bit_floor<uint64_t>(kTransposeBytes / bytes_per_element), 1024);
+  return block_shape(loop, elements, std::max<int64_t>(128, elements / std::bit_ceil<uint64_t>(loop.extent(1))));
+}
+
+void copy_blocks(const Kernels& kernels, const Loop& loop, bool transposes, const View& to, const View& from) {
+  const auto width = static_cast<int64_t>(size_of(to.dtype()));
+  const BlockShape shape =
+      transposes ? transposing_shape(loop, width) : block_shape(loop, 4 * kDirectBlock, 4 * kDirectBlock);
+  const CopyKernel copy = kernels.copy(to.dtype());
+  const bool is_dense = loop.stride(0, 0) == 1 && loop.stride(0, 1) == 1 && shape.columns >= BlockPlan::kShortRow;
+  const double nanoseconds = static_cast<double>(to.size()) * (is_dense ? 0.02 * static_cast<double>(width) : 0.25);
+  parallel_for(BlockCursor::block_count(loop, shape.columns, shape.rows), nanoseconds, [&](int64_t begin, int64_t end) {
+    BlockCursor cursor(loop, shape.columns, shape.rows, begin);
+    const auto block = [&](const View& view, size_t i) {
+      return Matrix{static_cast<char*>(view.data()) + cursor.offsets()[i] * width, loop.stride(1, i),
+                    loop.stride(0, i)};
+    };
+    for (; begin < end; ++begin, cursor.advance()) copy(block(to, 0), block(from, 1), cursor.rows(), cursor.columns());
+  });
+}
+
+void map_blocks(const Kernels& kernels, const Program& program, std::span<const View* const> outputs) {
+  const View& output = *outputs[0];
+  SmallVector<const View*, 8> views(outputs.begin(), outputs.end());
+  bool in_place = false;
+  for (const View& input : program.inputs) {
+    views.push_back(&input);
+    in_place |= input.data() == output.data();
+  }
+  Loop loop(output.shape(), all_axes(output.rank()), views, 0);
+  const bool transposes = choose_rows(loop, views);
+  const bool stream = output.bytes() >= kStreamBytes && !in_place;
+
+  const bool is_copy = program.code.size() == 1 && program.code[0].opcode == Opcode::Load && outputs.size() == 1 &&
+                       program.code[0].type == output.dtype();
+  if (is_copy && in_place) return;
+  if (is_copy && !stream) {
+    copy_blocks(kernels, loop, transposes, output, program.inputs[0]);
+    return;
+  }
+
+  BlockOperands operands;
+  for (size_t i = 0; i < views.size(); ++i) {
+    operands.push_back({views[i]->data(), views[i]->dtype(), loop.stride(1, i), loop.stride(0, i)});
+  }
+  const bool packed = loop.extent(0) < BlockPlan::kShortRow && loop.extent(1) > 1;
+  const BlockPlan plan(kernels, program, operands, packed, loop.extent(0), stream);
+  const double cost = plan.nanoseconds_per_element();
+  // Slow formulas get small blocks, so that a short array still splits among threads.
+  const int64_t elements = plan.stages_any() || cost > 2 ? std::max<int64_t>(plan.tile_length(), 256) : kDirectBlock;
+  const BlockShape shape = transposes && !packed
+                               ? transposing_shape(loop, std::max<int64_t>(plan.staged_bytes_per_element(), 1))
+                               : block_shape(loop, elements, elements);
+
+  const double nanoseconds = static_cast<double>(output.size()) * cost;
+  parallel_for(BlockCursor::block_count(loop, shape.columns, shape.rows), nanoseconds, [&](int64_t begin, int64_t end) {
+    BlockRunner runner(plan, shape.rows * shape.columns);
+    BlockCursor cursor(loop, shape.columns, shape.rows, begin);
+    for (; begin < end; ++begin, cursor.advance()) runner.run(cursor.offsets(), cursor.rows(), cursor.columns());
+    if (stream) kernels.fence();
+  });
+}
+
+}  // namespace
+}  // namespace nd4j::cpu
+
+void nd4j::backend::map(const Program& program, std::span<const View* const> outputs) {
+  const cpu::Kernels& kernels = cpu::kernels();
+  if (outputs.size() == 1 && cpu::try_single_call(kernels, program, *outputs[0])) return;
+  cpu::map_blocks(kernels, program, outputs);
+}

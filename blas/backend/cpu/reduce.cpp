@@ -1,0 +1,227 @@
+#include <cstdlib>
+#include <optional>
+
+#include "backend/cpu/blocks.h"
+#include "backend/cpu/conversion.h"
+#include "backend/cpu/threads.h"
+#include "backend/loop.h"
+#include "backend/primitives.h"
+
+namespace nd4j::cpu {
+namespace {
+
+using backend::BlockCursor;
+using backend::divide_up;
+using backend::Loop;
+
+// Work is cut by shape alone, so that results do not depend on the number of threads.
+constexpr int64_t kWantedTasks = 64;
+constexpr int64_t kLeastSegmentElements = 32768;
+constexpr int64_t kLeastSegmentLength = 256;  // Merging a segment's results costs as much as reducing a few rows.
+constexpr int64_t kBlockElements = 4096;
+constexpr int64_t kMostOutputsPerTask = 1024;
+
+using Views = SmallVector<const View*, 8>;
+
+// The operand whose memory order matters most.
+size_t largest_input(const Views& views) {
+  const auto weight = [&](size_t i) { return views[i]->data() == nullptr ? 0 : views[i]->size(); };
+  size_t largest = views.size() > 1 ? 1 : 0;
+  for (size_t i = 2; i < views.size(); ++i) {
+    if (weight(i) > weight(largest)) largest = i;
+  }
+  return largest;
+}
+
+Views with_inputs(const View& first, const Program& program) {
+  Views views{&first};
+  for (const View& input : program.inputs) views.push_back(&input);
+  return views;
+}
+
+// A view whose offsets are row-major positions among the reduced axes.
+View reduced_positions(const Dims& shape, AxisSet axes) {
+  Dims extents = reduced_shape(shape, ~axes, true);
+  Dims strides = dense_strides(extents);
+  return {nullptr, DType::Int64, std::move(extents), std::move(strides)};
+}
+
+// A task reduces one segment of the reduced loop for one chunk of the kept loop. Operand 0 is the output in the kept
+// loop, and the position in the reduced one.
+class Reduce {
+ public:
+  Reduce(const Program& program, const Dims& shape, const ReduceSpec& spec, const View& output, const View& positions)
+      : program_(program),
+        spec_(spec),
+        output_(output),
+        type_(program.code[program.results[0]].type),
+        reducer_(kernels_.reduce[static_cast<size_t>(spec.reducer)][slot(type_)]),
+        guide_(largest_input(with_inputs(output, program))),
+        kept_(shape, ~spec.axes, with_inputs(output, program), guide_),
+        reduced_(shape, spec.axes, with_inputs(positions, program), guide_),
+        along_rows_(prefers_rows()) {
+    const Loop& columns = along_rows_ ? reduced_ : kept_;
+    const Loop& rows = along_rows_ ? kept_ : reduced_;
+    const bool reads_in_place = program.code.size() == 1 && program.code[0].opcode == Opcode::Load &&
+                                (columns.stride(0, 1) == 1 || columns.extent(0) == 1);
+    // Reducing down columns in place reads every row at once, and the prefetcher follows only so many.
+    const int64_t most_columns = along_rows_ ? kBlockElements : reads_in_place ? kMostOutputsPerTask : 256;
+    block_columns_ = std::min(columns.extent(0), most_columns);
+    const int64_t elements = reads_in_place ? 4 * kBlockElements : kBlockElements;
+    block_rows_ = std::min({rows.extent(0), elements / block_columns_, along_rows_ ? kMostOutputsPerTask : 128});
+    if (along_rows_ && block_columns_ < columns.extent(0) && std::abs(rows.stride(0, guide_)) >= block_columns_)
+      block_rows_ = 1;
+
+    if (!reads_in_place) {
+      operands_.push_back({nullptr, type_, block_columns_, 1});
+      for (size_t i = 0; i < program.inputs.size(); ++i) {
+        const View& input = program.inputs[i];
+        operands_.push_back({input.data(), input.dtype(), rows.stride(0, i + 1), columns.stride(0, i + 1)});
+      }
+      plan_.emplace(kernels_, program, operands_, columns.extent(0) < BlockPlan::kShortRow && rows.extent(0) > 1,
+                    columns.extent(0), false);
+    }
+  }
+
+  void run() const {
+    const int64_t chunks = BlockCursor::block_count(kept_, chunk_length(), 1);
+    const int64_t blocks = BlockCursor::block_count(reduced_, block_length(), 1);
+    const int64_t length = reduced_.size();
+    const int64_t affordable = std::min(length * chunk_length() / kLeastSegmentElements, length / kLeastSegmentLength);
+    const int64_t segments = affordable < 2 ? 1 : std::min({divide_up(kWantedTasks, chunks), affordable, blocks});
+    const int64_t chunk_bytes = 2 * chunk_length() * static_cast<int64_t>(sizeof(int64_t));
+
+    const bool is_simple = spec_.reducer < Reducer::ArgMax;
+    const double per_element = (is_simple ? 0.015 : 0.04) * static_cast<double>(size_of(type_)) +
+                               (plan_ ? plan_->nanoseconds_per_element() : 0);
+    const double nanoseconds = static_cast<double>(kept_.size()) * (static_cast<double>(length) * per_element + 1);
+
+    const Scratch partials(segments > 1 ? segments * chunks * chunk_bytes : 0);
+    int64_t seen[2 * kWantedTasks];
+    parallel_for(segments * chunks, nanoseconds, [&](int64_t begin, int64_t end) {
+      Worker worker(*this);
+      const Scratch own(segments > 1 ? 0 : chunk_bytes);
+      BlockCursor chunk(kept_, chunk_length(), 1, begin < chunks ? begin : begin % chunks);
+      for (int64_t task = begin; task < end; ++task, chunk.advance()) {
+        if (segments == 1) {
+          worker.fold(accumulators(own.data()), chunk, 0, blocks);
+          write(accumulators(own.data()), chunk);
+        } else {
+          const int64_t segment = task / chunks;
+          seen[task] = worker.fold(accumulators(partials.data() + task * chunk_bytes), chunk,
+                                   blocks * segment / segments, blocks * (segment + 1) / segments);
+        }
+      }
+    });
+    if (segments == 1) return;
+
+    BlockCursor chunk(kept_, chunk_length(), 1, 0);
+    for (int64_t first = 0; first < chunks; ++first, chunk.advance()) {
+      const Accumulators total = accumulators(partials.data() + first * chunk_bytes);
+      for (int64_t task = first + chunks; task < segments * chunks; task += chunks) {
+        reducer_.merge(total, seen[first], accumulators(partials.data() + task * chunk_bytes), seen[task],
+                       chunk.columns());
+        seen[first] += seen[task];
+      }
+      write(total, chunk);
+    }
+  }
+
+ private:
+  // One thread's means of turning blocks of the operands into dense rows of the reduced type.
+  class Worker {
+   public:
+    explicit Worker(const Reduce& job)
+        : job_(job),
+          values_(job.plan_ ? job.block_rows_ * job.block_columns_ * size_of(job.type_) : 0),
+          offsets_(job.kept_.operand_count()) {
+      if (!job.plan_) return;
+      runner_.emplace(*job.plan_, job.block_rows_ * job.block_columns_);
+      runner_->redirect_output(values_.data());
+    }
+
+    // Returns how many elements went into each accumulator.
+    int64_t fold(const Accumulators& into, const BlockCursor& chunk, int64_t first_block, int64_t end_block) {
+      const bool along_rows = job_.along_rows_;
+      ReduceBlock block{.position_step = job_.reduced_.stride(0, 0)};
+      BlockCursor cursor(job_.reduced_, job_.block_length(), 1, first_block);
+      for (; first_block < end_block; ++first_block, cursor.advance()) {
+        block.rows = (along_rows ? chunk : cursor).columns();
+        block.columns = (along_rows ? cursor : chunk).columns();
+        block.position = cursor.offsets()[0];
+        for (size_t i = 1; i < offsets_.size(); ++i) offsets_[i] = chunk.offsets()[i] + cursor.offsets()[i];
+        if (runner_) {
+          runner_->run(offsets_, block.rows, block.columns);
+          block.data = values_.data();
+          block.row_stride = job_.block_columns_;
+        } else {
+          block.data = static_cast<const char*>(job_.program_.inputs[0].data()) +
+                       offsets_[1] * static_cast<int64_t>(size_of(job_.type_));
+          block.row_stride = (along_rows ? job_.kept_ : job_.reduced_).stride(0, 1);
+        }
+        (along_rows ? job_.reducer_.fold_each_row : job_.reducer_.fold_each_column)(into, block);
+        block.seen += cursor.columns();
+      }
+      return block.seen;
+    }
+
+   private:
+    const Reduce& job_;
+    Scratch values_;
+    std::optional<BlockRunner> runner_;
+    SmallVector<int64_t, 8> offsets_;
+  };
+
+  // Whether vectors run along the reduced axis. They follow memory, unless that axis is too short to fill them.
+  [[nodiscard]] bool prefers_rows() const {
+    const int64_t reduced = reduced_.extent(0);
+    const int64_t kept = kept_.extent(0);
+    if (kept == 1 || reduced == 1) return kept == 1;
+    const auto distance = [&](const Loop& loop) { return static_cast<uint64_t>(std::abs(loop.stride(0, guide_))) - 1; };
+    return distance(reduced_) <= distance(kept_) ? reduced >= 32 || reduced >= kept : kept < 8 && reduced >= 64;
+  }
+
+  [[nodiscard]] int64_t chunk_length() const { return along_rows_ ? block_rows_ : block_columns_; }
+  [[nodiscard]] int64_t block_length() const { return along_rows_ ? block_columns_ : block_rows_; }
+  [[nodiscard]] Accumulators accumulators(char* memory) const {
+    return {memory, memory + chunk_length() * sizeof(int64_t)};
+  }
+
+  void write(Accumulators results, const BlockCursor& chunk) const {
+    const int64_t count = chunk.columns();
+    reducer_.finish(results, count, spec_);
+    for (DType type = reducer_.result_type; type != output_.dtype();) {
+      const Conversion next = next_conversion(kernels_, type, output_.dtype());
+      type = next.result;
+      if (next.kernel == nullptr) continue;
+      next.kernel(results.extra, results.value, nullptr, nullptr, count, 0);
+      std::swap(results.value, results.extra);
+    }
+    char* to = static_cast<char*>(output_.data()) + chunk.offsets()[0] * static_cast<int64_t>(size_of(output_.dtype()));
+    kernels_.copy(output_.dtype())({to, 0, kept_.stride(0, 0)}, {results.value, 0, 1}, 1, count);
+  }
+
+  const Kernels& kernels_ = kernels();
+  const Program& program_;
+  const ReduceSpec& spec_;
+  const View& output_;
+  DType type_;
+  const ReduceKernels& reducer_;
+  size_t guide_;
+  Loop kept_;
+  Loop reduced_;
+  bool along_rows_;
+  int64_t block_rows_;
+  int64_t block_columns_;
+  BlockOperands operands_;
+  std::optional<BlockPlan> plan_;  // None if the kernels read the input as it is.
+};
+
+}  // namespace
+}  // namespace nd4j::cpu
+
+void nd4j::backend::reduce(const Program& program, const Dims& shape, const ReduceSpec& spec, const View& output) {
+  const bool needs_positions = spec.reducer == Reducer::ArgMax || spec.reducer == Reducer::ArgMin;
+  // The output has extent 1 on the reduced axes, so in place of positions it leaves them free to merge.
+  cpu::Reduce(program, shape, spec, output, needs_positions ? cpu::reduced_positions(shape, spec.axes) : output).run();
+}

@@ -1,0 +1,152 @@
+// Conversions to and from a few hub types. conversion.h chains them for the other pairs.
+
+#include "backend/cpu/kernels.h"
+#include "backend/cpu/simd/dispatch.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "backend/cpu/simd/conversions.cpp"
+#include <hwy/foreach_target.h>
+
+#include "backend/cpu/simd/tail-inl.h"
+#include "backend/cpu/simd/vector-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace nd4j::cpu::HWY_NAMESPACE {
+namespace {
+
+// Converts whole vectors of the wider type with `Convert`, and the rest through a padded one.
+template <class From, class To, class Convert>
+void conversion_kernel(void* out, const void* in, const void* /*b*/, const void* /*c*/, size_t count,
+                       unsigned /*uniform*/) {
+  using Wide = hn::ScalableTag<std::conditional_t<(sizeof(From) > sizeof(To)), From, To>>;
+  const hn::Rebind<From, Wide> from_tag;
+  const hn::Rebind<To, Wide> to_tag;
+  constexpr size_t kLanes = hn::MaxLanes(Wide());
+  const auto* from = static_cast<const From*>(in);
+  auto* to = static_cast<To*>(out);
+  size_t i = 0;
+  for (; i + kLanes <= count; i += kLanes) hn::StoreU(Convert()(to_tag, hn::LoadU(from_tag, from + i)), to_tag, to + i);
+  if (i != count) {
+    const Tail tail{count - i, kLanes, sizeof(From), sizeof(To), 1, 0};
+    run_padded(conversion_kernel<From, To, Convert>, to + i, from + i, nullptr, nullptr, tail);
+  }
+}
+
+struct Widen {
+  template <class Tag, class V>
+  HWY_INLINE auto operator()(Tag to, V x) const {
+    return hn::PromoteTo(to, x);
+  }
+};
+
+struct Narrow {
+  template <class Tag, class V>
+  HWY_INLINE auto operator()(Tag to, V x) const {
+    return hn::DemoteTo(to, x);
+  }
+};
+
+struct IntegerToFloat {
+  template <class Tag, class V>
+  HWY_INLINE auto operator()(Tag to, V x) const {
+    return hn::ConvertTo(to, x);
+  }
+};
+
+// Saturates, and takes NaN to 0.
+struct FloatToInteger {
+  template <class Tag, class V>
+  HWY_INLINE auto operator()(Tag to, V x) const {
+    const V number = hn::IfThenZeroElse(hn::IsNaN(x), x);
+    if constexpr (sizeof(hn::TFromD<Tag>) == sizeof(hn::TFromV<V>)) {
+      return hn::ConvertTo(to, number);
+    } else {
+      return hn::DemoteTo(to, number);
+    }
+  }
+};
+
+// Rounds to float32 with the last bit set if any were lost, so that a second rounding, to 16 bits, is still right.
+struct DoubleToHalf {
+  template <class Tag, class V>
+  HWY_INLINE auto operator()(Tag to, V x) const {
+    const hn::Rebind<uint64_t, Tag> bits;
+    const auto lost = hn::Set(bits, (uint64_t{1} << 29) - 1);
+    const auto raw = hn::BitCast(bits, x);
+    const auto odd = hn::AndNot(lost, hn::Or(raw, hn::Add(hn::And(raw, lost), lost)));
+    return hn::DemoteTo(to, hn::DemoteTo(hn::Rebind<float, Tag>(), hn::BitCast(hn::DFromV<V>(), odd)));
+  }
+};
+
+// The compiler vectorises these well, packing several source vectors into each result.
+template <class From, class To, bool kTruth>
+void plain_kernel(void* out, const void* in, const void* /*b*/, const void* /*c*/, size_t count, unsigned /*uniform*/) {
+  const auto* from = static_cast<const From*>(in);
+  auto* to = static_cast<To*>(out);
+  // NOLINTNEXTLINE(bugprone-signed-char-misuse): int8_t is a number here
+  for (size_t i = 0; i < count; ++i) to[i] = kTruth ? static_cast<To>(from[i] != 0) : static_cast<To>(from[i]);
+}
+
+template <class T>
+constexpr size_t slot_of() {
+  if constexpr (std::is_same_v<T, hwy::float16_t>) {
+    return slot(DType::Float16);
+  } else if constexpr (std::is_same_v<T, hwy::bfloat16_t>) {
+    return slot(DType::BFloat16);
+  } else {
+    return slot(dtype_of<T>);
+  }
+}
+
+template <class From, class To, class Convert>
+void add(Kernels& kernels) {
+  kernels.convert[slot_of<From>()][slot_of<To>()] = conversion_kernel<From, To, Convert>;
+}
+
+template <class From, class... To>
+void add_plain(Kernels& kernels) {
+  ((kernels.convert[slot_of<From>()][slot_of<To>()] = plain_kernel<From, To, false>), ...);
+}
+
+template <class... From>
+void add_truth(Kernels& kernels) {
+  ((kernels.convert[slot_of<From>()][slot(DType::Bool)] = plain_kernel<From, uint8_t, true>), ...);
+}
+
+template <class... Halves>
+void add_halves(Kernels& kernels) {
+  (add<Halves, float, Widen>(kernels), ...);
+  (add<float, Halves, Narrow>(kernels), ...);
+  (add<double, Halves, DoubleToHalf>(kernels), ...);
+}
+
+void add_kernels(Kernels& kernels) {
+  add_halves<hwy::float16_t, hwy::bfloat16_t>(kernels);
+  add<float, double, Widen>(kernels);
+  add<double, float, Narrow>(kernels);
+  add<float, int32_t, FloatToInteger>(kernels);
+  add<double, int32_t, FloatToInteger>(kernels);
+  add<double, int64_t, FloatToInteger>(kernels);
+  add<double, uint64_t, FloatToInteger>(kernels);
+  add<int64_t, double, IntegerToFloat>(kernels);
+  add<uint64_t, double, IntegerToFloat>(kernels);
+  add_plain<int8_t, int32_t>(kernels);
+  add_plain<uint8_t, int32_t, int64_t, float>(kernels);
+  add_plain<int16_t, int32_t>(kernels);
+  add_plain<uint16_t, int32_t>(kernels);
+  add_plain<int32_t, int8_t, int16_t, int64_t, float, double>(kernels);
+  add_plain<uint32_t, int64_t>(kernels);
+  add_plain<int64_t, int32_t, float>(kernels);
+  add_plain<uint64_t, float>(kernels);
+  add_truth<int8_t, int16_t, int32_t, int64_t, float, double>(kernels);
+}
+
+}  // namespace
+}  // namespace nd4j::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+void nd4j::cpu::add_conversion_kernels(Kernels& kernels, int64_t target) {
+  ND4J_FOR_TARGET(target, add_kernels, kernels);
+}
+#endif

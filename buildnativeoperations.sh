@@ -1,0 +1,157 @@
+#!/usr/bin/env bash
+set -euo pipefail
+
+usage() {
+  cat <<'END'
+Usage: ./buildnativeoperations.sh [OPTION]... [clean]
+
+Sets up the dependencies and builds blasbuild/<chip>/blas/libnd4j<chip>.so. An empty value means the default.
+
+      --demo [FOLDER]         Then train a classifier on FOLDER's MNIST-format files (default: generated data)
+  -t, --tests                 Also build the tests; tests_cpu/run_tests.sh builds and runs them
+  -c, --chip NAME             cpu (default)
+  -v, --chip-version VERSION  CUDA toolkit version; no effect on the cpu chip
+  -cc, --compute LIST         CUDA compute capabilities; no effect on the cpu chip
+  -o, --platform NAME         This machine's: linux-x86_64 or linux-arm64
+  -b, --build-type TYPE       release (default) or debug
+  -a, --arch NAME             Least CPU to run on: x86-64 (default), avx2, avx512, armv8-a or native.
+  -e, --chip-extension NAME   The same. Every build picks its SIMD kernels at run time
+  -h, --helper LIST           onednn, cudnn or none, comma-separated (default: onednn,cudnn)
+  -l, --libtype TYPE          dynamic (default) or static
+  -sa, --sanitize VALUE       OFF (default), ON (address and undefined behaviour) or thread
+      --use_lto VALUE         OFF (default) or ON
+      --name NAME             Library name (default: nd4j<chip>)
+  -j JOBS                     Parallel jobs (default: $MAKEJ, else one for each core)
+      --system-dependencies   Use the installed compiler and libraries, not the pinned conda-forge ones
+      clean                   Delete blasbuild first
+      --help                  Show this text
+
+Downloads and the compiler cache go to $ND4J_CACHE (default: ~/.cache/nd4j).
+END
+}
+
+refuse() {
+  echo "error: $1 (see --help)" >&2
+  exit 2
+}
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+declare -A value
+demo=false demo_arguments=() tests=false clean=false pinned=true
+
+while (($#)); do
+  flag=$1
+  shift
+  case $flag in
+    --help) usage && exit ;;
+    --demo)
+      demo=true
+      if (($#)) && [[ $1 != -* && $1 != clean ]]; then
+        [[ -z $1 ]] || demo_arguments=("$1")
+        shift
+      fi
+      continue
+      ;;
+    -t | --tests) tests=true && continue ;;
+    --system-dependencies) pinned=false && continue ;;
+    clean) clean=true && continue ;;
+    -j[0-9]*) value[jobs]=${flag#-j} && continue ;;
+    -c | --chip) key=chip ;;
+    -v | --chip-version) key=chip_version ;;
+    -cc | --compute) key=compute ;;
+    -o | -platform | --platform) key=platform ;;
+    -b | --build-type) key=build_type ;;
+    -a | --arch) key=architecture ;;
+    -e | --chip-extension) key=extension ;;
+    -h | --helper) key=helper ;;
+    -l | --libtype) key=libtype ;;
+    -sa | --sanitize) key=sanitize ;;
+    --use_lto) key=lto ;;
+    --name) key=name ;;
+    -j) key='jobs' ;;
+    *) refuse "unknown flag '$flag'" ;;
+  esac
+  (($#)) || refuse "$flag needs a value"
+  value[$key]=$1
+  shift
+done
+
+chip=${value[chip]:-cpu}
+[[ $chip == cpu ]] || refuse "unsupported chip '$chip'"
+
+case ${value[platform]:-linux}/$(uname -m) in
+  linux/* | linux-x86_64/x86_64 | linux-arm64/aarch64) ;;
+  *) refuse "cannot build for platform '${value[platform]}' on this machine" ;;
+esac
+
+option=${value[build_type]:-release}
+case ${option,,} in
+  release) build_type=Release ;;
+  debug) build_type=Debug ;;
+  *) refuse "unknown build type '$option'" ;;
+esac
+
+march=
+for option in "${value[architecture]:-}" "${value[extension]:-}"; do
+  case $option in
+    '' | x86-64 | x86_64 | armv8-a) ;;
+    avx2) march=x86-64-v3 ;;
+    avx512) march=x86-64-v4 ;;
+    native) march=native ;;
+    *) refuse "unknown architecture or extension '$option'" ;;
+  esac
+done
+
+onednn=OFF
+IFS=, read -ra helpers <<<"${value[helper]:-onednn,cudnn}"
+for option in "${helpers[@]}"; do
+  case $option in
+    onednn) onednn=ON ;;
+    cudnn | none) ;;
+    *) refuse "unsupported helper '$option'" ;;
+  esac
+done
+
+case ${value[libtype]:-dynamic} in
+  dynamic) shared=ON ;;
+  static) shared=OFF ;;
+  *) refuse "unknown library type '${value[libtype]}'" ;;
+esac
+
+option=${value[sanitize]:-OFF}
+case ${option,,} in
+  off) sanitizers= ;;
+  on) sanitizers=address,undefined ;;
+  thread) sanitizers=thread ;;
+  *) refuse "unknown sanitize value '$option'" ;;
+esac
+
+option=${value[lto]:-OFF}
+case ${option,,} in
+  on | off) lto=${option^^} ;;
+  *) refuse "unknown LTO value '$option'" ;;
+esac
+
+jobs=${value[jobs]:-${MAKEJ:-$(nproc)}}
+[[ $jobs =~ ^[1-9][0-9]*$ ]] || refuse "the job count must be a positive number, not '$jobs'"
+
+if $clean; then rm -rf "$root/blasbuild"; fi
+if $pinned; then
+  # shellcheck source=cmake/environment.sh
+  source "$root/cmake/environment.sh"
+  use_toolchain
+  export CCACHE_BASEDIR=$root
+fi
+
+build=$root/blasbuild/$chip
+targets=(nd4j)
+if $tests; then targets+=(runtests examples); fi
+if $demo; then targets+=(train_classifier); fi
+
+cmake -S "$root" -B "$build" --log-level=WARNING -DCMAKE_BUILD_TYPE=$build_type -DBUILD_SHARED_LIBS=$shared \
+  -DCMAKE_INTERPROCEDURAL_OPTIMIZATION="$lto" -DND4J_LIBRARY_NAME="${value[name]:-nd4j$chip}" \
+  -DND4J_MARCH=$march -DND4J_ONEDNN=$onednn \
+  -DND4J_SANITIZERS=$sanitizers -DND4J_WARNINGS_AS_ERRORS="${CI:-OFF}"
+cmake --build "$build" --parallel "$jobs" --target "${targets[@]}"
+
+if $demo; then exec "$build/examples/train_classifier" "${demo_arguments[@]}"; fi

@@ -1,0 +1,8 @@
+file(GLOB programs CONFIGURE_DEPENDS *.c *.cpp)
+add_custom_target(examples)
+foreach(program ${programs})
+  get_filename_component(name ${program} NAME_WE)
+  add_executable(${name} ${program})
+  target_link_libraries(${name} PRIVATE nd4j::nd4j)
+  add_dependencies(examples ${name})
+endforeach()

@@ -1,0 +1,9 @@
+find_package(GTest REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_executable(runtests ${sources})
+set_target_properties(runtests PROPERTIES RUNTIME_OUTPUT_DIRECTORY layers_tests)
+target_include_directories(runtests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+# Tests spend their time in the library, and optimising them would triple the build.
+target_compile_options(runtests PRIVATE -O0)
+target_link_libraries(runtests PRIVATE nd4j::nd4j GTest::gtest_main)
