@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "array/expr_builder.h"
+#include "array/random_stream.h"
 #include "nd4j/elementwise.h"
 #include "nd4j/factories.h"
 
@@ -20,29 +21,19 @@ uint64_t milliseconds_now() {
   return duration_cast<milliseconds>(system_clock::now().time_since_epoch()).count();
 }
 
-// One uint32 as a formula's vector.
-struct Word {
-  uint32_t value;
-
-  friend Word operator+(Word a, Word b) { return {a.value + b.value}; }
-  friend Word operator*(Word a, Word b) { return {a.value * b.value}; }
-  friend Word operator|(Word a, Word b) { return {a.value | b.value}; }
-  friend Word operator^(Word a, Word b) { return {a.value ^ b.value}; }
-  friend Word shift_left(Word a, Word count) { return {a.value << count.value}; }
-  friend Word shift_right(Word a, Word count) { return {a.value >> count.value}; }
-  Word(uint64_t wide) : value(static_cast<uint32_t>(wide)) {}
-};
-
 }  // namespace
+
+Polar polar_at(const Random& random, const Expr& position, int64_t gap, DType type) {
+  const auto draw = [&](const Expr& at) { return random.unit_at(at, type) * (1 - kLeastDraw) + kLeastDraw; };
+  return {sqrt(-2 * log(draw(position))), 2 * std::numbers::pi * draw(position + static_cast<uint32_t>(gap))};
+}
 
 Random::Random(int64_t root, int64_t node)
     : root_(root == 0 ? milliseconds_now() : root), node_(node == 0 ? kDefaultNode : node) {}
 
 Random::Random(int64_t seed) : Random(seed, seed ^ static_cast<int32_t>(0xDEADBEEF)) {}
 
-uint32_t Random::bits_at(uint64_t position) const {
-  return formulas::RandomBits()(Word(position), Word(root_), Word(node_)).value;
-}
+uint32_t Random::bits_at(uint64_t position) const { return RandomStream(*this).bits_at(position); }
 
 Expr Random::unit_at(const Operand& position, DType dtype) const {
   require(is_float(dtype), "needs a float dtype, but got {}", dtype);
@@ -56,12 +47,8 @@ void Random::fill_normal(const NDArray& vector, double mean, double stddev) cons
   const int64_t half = (vector.size() + 1) / 2;
   // Element `first + i` takes the cosine of draw i's angle, and the element half a vector on takes the sine.
   const auto fill = [&](int64_t first, int64_t count, size_t halves) {
-    const auto draw = [&](int64_t offset) {
-      return unit_at(positions({count}, DType::UInt32) + static_cast<uint32_t>(offset), type) * (1 - kLeastDraw) +
-             kLeastDraw;
-    };
-    const Expr radius = sqrt(-2 * log(draw(first)));
-    const Expr angle = 2 * std::numbers::pi * draw(first + half);
+    const auto [radius, angle] =
+        polar_at(*this, positions({count}, DType::UInt32) + static_cast<uint32_t>(first), half, type);
     const NDArray targets[] = {vector.slice(0, first, first + count),
                                vector.slice(0, first + half, first + half + count)};
     const Expr values[] = {radius * cos(angle) * stddev + mean, radius * sin(angle) * stddev + mean};

@@ -3,6 +3,8 @@
 // The legacy ops: numbered loops, in families that each have their own C entry point.
 
 #include <span>
+#include <string_view>
+#include <vector>
 
 #include "nd4j/c_api.h"
 #include "nd4j/ndarray.h"
@@ -29,5 +31,15 @@ struct Call {
 
 // Checks the call, then writes z. Errors name the op.
 void execute(const Call& call);
+
+struct ListedOp {
+  Nd4jFamily family;
+  std::string_view family_name;  // Such as "transform_same".
+  int number;
+  std::string_view name;
+};
+
+// Every op, by family and number. The TAD and all-pairs forms of a family are not listed again.
+std::vector<ListedOp> list_ops();
 
 }  // namespace nd4j::legacy
