@@ -11,10 +11,30 @@ namespace nd4j::ops {
 
 using OpList = std::vector<OpDef>;
 
-void add_arithmetic(OpList& ops);
+void add_activations(OpList& ops);
+void add_bitwise(OpList& ops);
+void add_broadcastable(OpList& ops);
+void add_columns(OpList& ops);
+void add_copies(OpList& ops);
+void add_index_reductions(OpList& ops);
+void add_matmul(OpList& ops);
+void add_pooling(OpList& ops);
+void add_softmax(OpList& ops);
+void add_updaters(OpList& ops);
 
 inline constexpr void (*kFamilies[])(OpList&) = {
-    add_arithmetic,
+    add_activations,      add_bitwise, add_broadcastable, add_columns, add_copies,
+    add_index_reductions, add_matmul,  add_pooling,       add_softmax, add_updaters,
 };
+
+// The shape of an output that resembles `array`.
+inline Shape shape_like(const View& array) { return {array.shape(), array.dtype(), array.order()}; }
+
+// The shape function of an op with one output for each input.
+inline Shapes shapes_like_inputs(const OpContext& op) {
+  Shapes shapes;
+  for (const NDArray& input : op.inputs) shapes.push_back(shape_like(input));
+  return shapes;
+}
 
 }  // namespace nd4j::ops
