@@ -1,7 +1,7 @@
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.cpp array/*.cpp legacy/*.cpp ops/*.cpp io/*.cpp abi/*.cpp)
-file(GLOB neutral_backend_sources CONFIGURE_DEPENDS backend/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.cpp array/*.cpp legacy/*.cpp ops/*.cpp io/*.cpp)
+file(GLOB flat_sources CONFIGURE_DEPENDS backend/*.cpp abi/*.cpp abi/cpu/*.cpp)
 
-add_library(nd4j ${sources} ${neutral_backend_sources})
+add_library(nd4j ${sources} ${flat_sources})
 add_library(nd4j::nd4j ALIAS nd4j)
 set_target_properties(nd4j PROPERTIES OUTPUT_NAME ${ND4J_LIBRARY_NAME})
 target_compile_features(nd4j PUBLIC cxx_std_20)

@@ -13,6 +13,7 @@ const char* name();
 
 // Throws an Error on failure. The block is 64-byte aligned.
 void* allocate(size_t bytes);
+void* allocate_zeroed(size_t bytes);
 // Safe while work that uses the block is pending.
 void release(void* block) noexcept;
 void trim();

@@ -10,6 +10,7 @@ bool is_host() { return true; }
 const char* name() { return "CPU"; }
 
 void* allocate(size_t bytes) { return host::allocate(bytes); }
+void* allocate_zeroed(size_t bytes) { return host::allocate_zeroed(bytes); }
 void release(void* block) noexcept { host::release(block); }
 void trim() { host::trim(); }
 

@@ -1,0 +1,135 @@
+// The op list, shape inference, and calls of named ops on raw pointers.
+
+#include <fmt/format.h>
+
+#include <deque>
+#include <mutex>
+
+#include "abi/guard.h"
+#include "abi/storage.h"
+#include "nd4j/factories.h"
+#include "nd4j/op.h"
+
+using namespace nd4j;
+using namespace nd4j::abi;
+
+struct OpaqueShapeList {
+  SmallVector<ShapeInfo, 2> shapes;
+};
+
+namespace {
+
+using Arrays = SmallVector<NDArray, 4>;
+
+const int64_t* shape_info_at(void** shapes, int i) { return static_cast<const int64_t*>(shapes[i]); }
+
+// On CUDA, the device addresses follow the host ones.
+Arrays arrays_at(void** addresses, void** shapes, int count, const char* role) {
+  list(addresses, count, role);
+  list(shapes, count, role);
+  Arrays arrays;
+  for (int i = 0; i < count; ++i)
+    arrays.emplace_back(borrowed_array(addresses[device::is_host() ? i : count + i], shape_info_at(shapes, i), role));
+  return arrays;
+}
+
+// Shapes alone, but for the inputs whose values the shape function reads. `host_addresses` may be null.
+Arrays inference_inputs(const OpDef& op, void** host_addresses, void** shapes, int count) {
+  list(shapes, count, "input shapes");
+  Arrays arrays;
+  for (int i = 0; i < count; ++i) {
+    NDArray& input = arrays.emplace_back(view_of(nullptr, shape_info_at(shapes, i), "input"));
+    // The address of an empty input is uninitialised.
+    if (host_addresses == nullptr || input.size() == 0 || !needs_values(op, i)) continue;
+    const NDArray on_host = borrowed_array(host_addresses[i], shape_info_at(shapes, i), "input");
+    input = device::is_host() || input.dtype() == DType::Utf8 ? on_host : uploaded(on_host);
+  }
+  return arrays;
+}
+
+std::string op_records(const std::vector<const OpDef*>& ops) {
+  std::string text;
+  for (const OpDef* op : ops) {
+    const Listing& listing = op->listing;
+    const std::string fields = fmt::format(":{}:{}:{}:{:d}:{}:{}:;", op_hash(op->name), listing.inputs, listing.outputs,
+                                           listing.in_place, listing.floats, listing.ints);
+    text += op->name + fields;
+    for (const std::string& synonym : op->synonyms) text += synonym + fields;
+  }
+  return text;
+}
+
+}  // namespace
+
+const char* getAllCustomOps() noexcept {
+  return guarded([&] {
+    // Callers keep the pointer, so a list stays when a newly registered op outdates it.
+    static auto& lists = *new std::deque<std::string>;
+    static std::mutex mutex;
+    std::string current = op_records(registered_ops());
+    const std::scoped_lock lock(mutex);
+    if (lists.empty() || lists.back() != current) lists.push_back(std::move(current));
+    return lists.back().c_str();
+  });
+}
+
+int execCustomOp(void** /*extra*/, int64_t hash, void** inputBuffers, void** inputShapes, int numInputs,
+                 void** outputBuffers, void** outputShapes, int numOutputs, double* tArgs, int numTArgs, int64_t* iArgs,
+                 int numIArgs, bool* bArgs, int numBArgs, bool isInplace) noexcept {
+  return guarded(
+      [&] {
+        const OpDef& op = find_op(hash);
+        const Arrays inputs = arrays_at(inputBuffers, inputShapes, numInputs, "input");
+        OpContext call{
+            inputs, {}, list(iArgs, numIArgs, "iArgs"), list(tArgs, numTArgs, "tArgs"), list(bArgs, numBArgs, "bArgs")};
+        Random random;
+        call.random = &random;
+        Arrays outputs = isInplace ? inputs : arrays_at(outputBuffers, outputShapes, numOutputs, "output");
+        if (isInplace) outputs.resize(std::min(inputs.size(), infer_shapes(op, call).size()));
+        for (const NDArray& output : outputs)
+          require(output.dtype() != DType::Utf8, "a utf8 output needs a buffer handle");
+        call.outputs = outputs;
+        execute(op, call);
+        return kSuccess;
+      },
+      kValidationFailure);
+}
+
+OpaqueShapeList* calculateOutputShapes2(void** /*extra*/, int64_t hash, void** inputBuffers, void** inputShapes,
+                                        int numInputShapes, double* tArgs, int numTArgs, int64_t* iArgs, int numIArgs,
+                                        bool* bArgs, int numBArgs, int* dArgs, int numDArgs) noexcept {
+  return guarded([&] {
+    const OpDef& op = find_op(hash);
+    const Arrays inputs = inference_inputs(op, inputBuffers, inputShapes, numInputShapes);
+    const auto dtypes = dtypes_from_codes(dArgs, numDArgs);
+    auto result = std::make_unique<OpaqueShapeList>();
+    for (const Shape& shape : infer_shapes(op, {inputs,
+                                                {},
+                                                list(iArgs, numIArgs, "iArgs"),
+                                                list(tArgs, numTArgs, "tArgs"),
+                                                list(bArgs, numBArgs, "bArgs"),
+                                                dtypes})) {
+      result->shapes.push_back(make_shape_info(shape));
+    }
+    return result.release();
+  });
+}
+
+OpaqueShapeList* calculateOutputShapes(void** extra, int64_t hash, void** inputShapes, int numInputShapes,
+                                       double* tArgs, int numTArgs, int64_t* iArgs, int numIArgs) noexcept {
+  return calculateOutputShapes2(extra, hash, nullptr, inputShapes, numInputShapes, tArgs, numTArgs, iArgs, numIArgs,
+                                nullptr, 0, nullptr, 0);
+}
+
+int64_t getShapeListSize(OpaqueShapeList* list) noexcept {
+  return guarded([&] { return static_cast<int64_t>(handle<OpaqueShapeList>(list, "list").shapes.size()); });
+}
+
+const int64_t* getShape(OpaqueShapeList* list, int64_t i) noexcept {
+  return guarded([&] {
+    require(i >= 0 && i < getShapeListSize(list), "getShape: there is no shape {} in the list", i);
+    return list->shapes[i].data();
+  });
+}
+
+void deleteShapeList(void* shapeList) noexcept { delete static_cast<OpaqueShapeList*>(shapeList); }
