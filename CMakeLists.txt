@@ -12,6 +12,7 @@ include(cmake/compiler.cmake)
 add_subdirectory(blas)
 
 if(PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(benchmarks EXCLUDE_FROM_ALL)
   add_subdirectory(examples EXCLUDE_FROM_ALL)
   add_subdirectory(tests_cpu EXCLUDE_FROM_ALL)
 endif()

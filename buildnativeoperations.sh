@@ -9,6 +9,7 @@ Sets up the dependencies and builds blasbuild/<chip>/blas/libnd4j<chip>.so. An e
 
       --demo [FOLDER]         Then train a classifier on FOLDER's MNIST-format files (default: generated data)
   -t, --tests                 Also build the tests; tests_cpu/run_tests.sh builds and runs them
+      --benchmark             Also build the benchmark; benchmarks/run.sh builds and runs it
   -c, --chip NAME             cpu (default)
   -v, --chip-version VERSION  CUDA toolkit version; no effect on the cpu chip
   -cc, --compute LIST         CUDA compute capabilities; no effect on the cpu chip
@@ -37,7 +38,7 @@ refuse() {
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 declare -A value
-demo=false demo_arguments=() tests=false clean=false pinned=true
+demo=false demo_arguments=() tests=false benchmark=false clean=false pinned=true
 
 while (($#)); do
   flag=$1
@@ -53,6 +54,7 @@ while (($#)); do
       continue
       ;;
     -t | --tests) tests=true && continue ;;
+    --benchmark) benchmark=true && continue ;;
     --system-dependencies) pinned=false && continue ;;
     clean) clean=true && continue ;;
     -j[0-9]*) value[jobs]=${flag#-j} && continue ;;
@@ -145,7 +147,8 @@ fi
 
 build=$root/blasbuild/$chip
 targets=(nd4j)
-if $tests; then targets+=(runtests examples); fi
+if $benchmark; then targets+=(time_rows); fi
+if $tests; then targets+=(runtests examples time_rows); fi
 if $demo; then targets+=(train_classifier); fi
 
 cmake -S "$root" -B "$build" --log-level=WARNING -DCMAKE_BUILD_TYPE=$build_type -DBUILD_SHARED_LIBS=$shared \

@@ -41,6 +41,8 @@ void trim_caches() {
   device::trim();
 }
 
+void synchronize() { device::synchronize(); }
+
 std::string_view version() { return ND4J_VERSION; }
 
 std::string build_info() {

@@ -35,6 +35,9 @@ ND4J_EXPORT void set_cache_limit(size_t bytes);
 // Returns all cached memory to the system.
 ND4J_EXPORT void trim_caches();
 
+// Waits for the calling thread's pending work. Only timing needs this: reading an array waits by itself.
+ND4J_EXPORT void synchronize();
+
 ND4J_EXPORT std::string_view version();
 // One line: version, backend, SIMD level and threads.
 ND4J_EXPORT std::string build_info();
