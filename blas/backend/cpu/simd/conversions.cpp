@@ -32,17 +32,34 @@ void conversion_kernel(void* out, const void* in, const void* /*b*/, const void*
   }
 }
 
+// Without F16C, Highway's float16 conversions know no infinity or NaN.
+template <class T>
+constexpr bool kLacksSpecialValues = HWY_TARGET == HWY_SSE2 && std::is_same_v<T, hwy::float16_t>;
+
 struct Widen {
   template <class Tag, class V>
   HWY_INLINE auto operator()(Tag to, V x) const {
-    return hn::PromoteTo(to, x);
+    const auto wide = hn::PromoteTo(to, x);
+    if constexpr (kLacksSpecialValues<hn::TFromV<V>>) {
+      return hn::IfThenElse(hn::Ge(hn::Abs(wide), hn::Set(to, 65536)), hn::Or(wide, hn::Inf(to)), wide);
+    } else {
+      return wide;
+    }
   }
 };
 
 struct Narrow {
   template <class Tag, class V>
   HWY_INLINE auto operator()(Tag to, V x) const {
-    return hn::DemoteTo(to, x);
+    const auto narrow = hn::DemoteTo(to, x);
+    if constexpr (kLacksSpecialValues<hn::TFromD<Tag>>) {
+      const hn::RebindToSigned<Tag> bits;
+      const hn::RebindToSigned<hn::DFromV<V>> wide_bits;
+      const auto is_nan = hn::DemoteTo(bits, hn::VecFromMask(wide_bits, hn::RebindMask(wide_bits, hn::IsNaN(x))));
+      return hn::BitCast(to, hn::Or(hn::BitCast(bits, narrow), is_nan));
+    } else {
+      return narrow;
+    }
   }
 };
 
@@ -74,7 +91,7 @@ struct DoubleToHalf {
     const auto lost = hn::Set(bits, (uint64_t{1} << 29) - 1);
     const auto raw = hn::BitCast(bits, x);
     const auto odd = hn::AndNot(lost, hn::Or(raw, hn::Add(hn::And(raw, lost), lost)));
-    return hn::DemoteTo(to, hn::DemoteTo(hn::Rebind<float, Tag>(), hn::BitCast(hn::DFromV<V>(), odd)));
+    return Narrow()(to, hn::DemoteTo(hn::Rebind<float, Tag>(), hn::BitCast(hn::DFromV<V>(), odd)));
   }
 };
 

@@ -52,11 +52,9 @@ ND4J_SLEEF(ND4J_SLEEF_UNARY, log2, u35, u10)
 ND4J_SLEEF(ND4J_SLEEF_UNARY, log10, u10, u10)
 ND4J_SLEEF(ND4J_SLEEF_UNARY, sin, u35, u10)
 ND4J_SLEEF(ND4J_SLEEF_UNARY, cos, u35, u10)
-ND4J_SLEEF(ND4J_SLEEF_UNARY, tan, u35, u10)
 ND4J_SLEEF(ND4J_SLEEF_UNARY, asin, u35, u10)
 ND4J_SLEEF(ND4J_SLEEF_UNARY, acos, u35, u10)
 ND4J_SLEEF(ND4J_SLEEF_UNARY, atan, u35, u10)
-ND4J_SLEEF(ND4J_SLEEF_UNARY, atanh, u10, u10)
 ND4J_SLEEF(ND4J_SLEEF_UNARY, erf, u10, u10)
 ND4J_SLEEF(ND4J_SLEEF_UNARY, erfc, u15, u15)
 ND4J_SLEEF(ND4J_SLEEF_UNARY, lgamma, u10, u10)
@@ -66,8 +64,10 @@ ND4J_SLEEF_UNARY(exp, F64, ND4J_SLEEF_F64(exp, u10))
 ND4J_SLEEF_UNARY(log, F64, ND4J_SLEEF_F64(log, u10))
 ND4J_SLEEF_UNARY(tanh, F64, ND4J_SLEEF_F64(tanh, u10))
 
-// These go wrong for huge arguments. The wrappers below hand such lanes to the C library.
+// These go wrong for huge or subnormal arguments. The wrappers below mend those lanes.
 namespace limited {
+ND4J_SLEEF(ND4J_SLEEF_UNARY, atanh, u10, u10)
+ND4J_SLEEF(ND4J_SLEEF_UNARY, tan, u35, u10)
 ND4J_SLEEF(ND4J_SLEEF_UNARY, sinh, u10, u10)
 ND4J_SLEEF(ND4J_SLEEF_UNARY, cosh, u10, u10)
 ND4J_SLEEF(ND4J_SLEEF_UNARY, asinh, u10, u10)
@@ -88,19 +88,36 @@ HWY_INLINE Mask<T> near_exp_overflow(Vec<T> x) {
   return abs(x) > Vec<T>(sizeof(T) == 4 ? 88 : 709);
 }
 
+// For a function that is x to first order.
+template <class T>
+HWY_INLINE Vec<T> linear_near_zero(Vec<T> result, Vec<T> x) {
+  return select(abs(x) < Vec<T>(1e-30), x, result);
+}
+
+template <class T>
+HWY_INLINE Vec<T> tan(Vec<T> x) {
+  return linear_near_zero(limited::tan(x), x);
+}
+
+template <class T>
+HWY_INLINE Vec<T> atanh(Vec<T> x) {
+  return linear_near_zero(limited::atanh(x), x);
+}
+
 template <class T>
 HWY_INLINE Vec<T> sinh(Vec<T> x) {
-  return patched(limited::sinh(x), near_exp_overflow(x), [](double lane) { return std::sinh(lane); }, x);
+  return patched(limited::sinh(x), near_exp_overflow(x), [](long double lane) { return std::sinh(lane); }, x);
 }
 
 template <class T>
 HWY_INLINE Vec<T> cosh(Vec<T> x) {
-  return patched(limited::cosh(x), near_exp_overflow(x), [](double lane) { return std::cosh(lane); }, x);
+  return patched(limited::cosh(x), near_exp_overflow(x), [](long double lane) { return std::cosh(lane); }, x);
 }
 
 template <class T>
 HWY_INLINE Vec<T> asinh(Vec<T> x) {
-  return patched(limited::asinh(x), abs(x) > Vec<T>(1e18), [](double lane) { return std::asinh(lane); }, x);
+  return patched(
+      linear_near_zero(limited::asinh(x), x), abs(x) > Vec<T>(1e18), [](double lane) { return std::asinh(lane); }, x);
 }
 
 template <class T>
