@@ -324,7 +324,10 @@ ND4J_EXPORT void scatterUpdate(void** extra, int opCode, int numOfSubArrs, void*
 ND4J_EXPORT void inspectArray(void** extra, void* buffer, int64_t* shapeInfo, void* specialBuffer,
                               int64_t* specialShape, void* debugInfo) ND4J_NOEXCEPT;
 
-/* NumPy files. Parsers that take no length trust the file's own header. */
+/* NumPy files. Parsers that take no length trust the file's own header, and need the host's byte order, which
+ * numpyFromFile gives. Free its result and numpyFromNd4j's with releaseNumpy, and those of loadNpyFromHeader and
+ * getNpyArrayFromMap with deleteNPArrayStruct. A name lives as long as its map, and the result of numpyHeaderForNd4j
+ * until the thread calls it again. */
 ND4J_EXPORT void* numpyHeaderForNd4j(void* data, void* shapeBuffer, int64_t wordSize,
                                      int64_t* headerSize) ND4J_NOEXCEPT;
 ND4J_EXPORT void* loadNpyFromHeader(void* data) ND4J_NOEXCEPT;

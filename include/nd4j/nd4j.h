@@ -6,6 +6,7 @@
 #include "nd4j/error.h"        // IWYU pragma: export
 #include "nd4j/factories.h"    // IWYU pragma: export
 #include "nd4j/functions.h"    // IWYU pragma: export
+#include "nd4j/io.h"           // IWYU pragma: export
 #include "nd4j/ndarray.h"      // IWYU pragma: export
 #include "nd4j/op.h"           // IWYU pragma: export
 #include "nd4j/random.h"       // IWYU pragma: export
