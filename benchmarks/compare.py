@@ -119,8 +119,9 @@ def measure(engine: Engine, peers: Peers, row: Row) -> Result:
 
 
 def report_bandwidth(engine: Engine, results: list[Result]) -> None:
-    copy_rate = 2 * 4 * LARGE / engine.time(Row("memcpy", dense(LARGE)))[0]
-    print(f"\nShare of the copy bandwidth, {copy_rate / 1e9:.1f} GB/s:")
+    copies = (Row(op, dense(LARGE), has_output=True) for op in ("memcpy", "copy"))
+    copy_rate = 2 * 4 * LARGE / min(engine.time(row)[0] for row in copies)
+    print(f"\nShare of the copy bandwidth (the faster of memcpy and our copy), {copy_rate / 1e9:.1f} GB/s:")
     for result in results:
         row = result.row
         moved = row.streams * math.prod(row.a.shape) * int(row.dtype[-2:]) // 8

@@ -61,11 +61,12 @@ int nd4j_run_op(int64_t hash, const Nd4jOpCall* call) noexcept {
       const auto& given = handle<const Nd4jOpCall>(call, "call");
       Arrays inputs;
       Arrays outputs;
-      for (const Nd4jArray& input : list(given.inputs, given.input_count, "inputs"))
-        inputs.push_back(array_of(input, "input"));
+      for (const Nd4jArray& input : list(given.inputs, given.input_count, "inputs")) {
+        inputs.build_back([&] { return array_of(input, "input"); });
+      }
       for (const Nd4jArray& output : list(given.outputs, given.output_count, "outputs")) {
-        require(dtype_in(output.shape_info, "output") != DType::Utf8, "a utf8 output needs a buffer handle");
-        outputs.push_back(array_of(output, "output"));
+        const NDArray& array = outputs.build_back([&] { return array_of(output, "output"); });
+        require(array.dtype() != DType::Utf8, "a utf8 output needs a buffer handle");
       }
       const auto dtypes = dtypes_from_codes(given.dtypes, given.dtype_count);
       OpContext context = context_for(given, inputs, dtypes);
@@ -86,7 +87,7 @@ int nd4j_infer_shapes(int64_t hash, const Nd4jOpCall* call, int64_t* shape_infos
     Arrays inputs;
     for (const Nd4jArray& input : list(given.inputs, given.input_count, "inputs")) {
       const bool has_values = input.data != nullptr && needs_values(op, inputs.size());
-      inputs.push_back(has_values ? array_of(input, "input") : NDArray(view_of(nullptr, input.shape_info, "input")));
+      inputs.push_back(has_values ? array_of(input, "input") : view_of(nullptr, input.shape_info, "input"));
     }
     const auto dtypes = dtypes_from_codes(given.dtypes, given.dtype_count);
     SmallVector<int64_t, 64> words;
@@ -103,17 +104,16 @@ int nd4j_run_legacy(const Nd4jLegacyCall* call) noexcept {
   return attempt([&] {
     const auto& given = handle<const Nd4jLegacyCall>(call, "call");
     require(given.family >= 0 && given.family <= ND4J_RANDOM, "there is no legacy family {}", given.family);
-    const auto optional = [](const Nd4jArray& array, std::string_view name) {
-      return array.shape_info != nullptr ? std::optional(array_of(array, name)) : std::nullopt;
-    };
-    const std::optional<NDArray> x = optional(given.x, "x");
-    const std::optional<NDArray> y = optional(given.y, "y");
+    const bool has_x = given.x.shape_info != nullptr;
+    const bool has_y = given.y.shape_info != nullptr;
+    const NDArray x = has_x ? array_of(given.x, "x") : NDArray();
+    const NDArray y = has_y ? array_of(given.y, "y") : NDArray();
     const NDArray z = array_of(given.z, "z");
     with_random(given.random, given.family == ND4J_RANDOM, [&](Random* random) {
       legacy::execute({.family = static_cast<Nd4jFamily>(given.family),
                        .op = given.op,
-                       .x = x ? &*x : nullptr,
-                       .y = y ? &*y : nullptr,
+                       .x = has_x ? &x : nullptr,
+                       .y = has_y ? &y : nullptr,
                        .z = &z,
                        .axes = list(given.axes, given.axis_count, "axes"),
                        .double_params = list(given.params, given.param_count, "params"),

@@ -88,8 +88,10 @@ void run(const OpDef& op, OpaqueContext& context) {
               "a utf8 output needs a buffer handle");
       arrays.emplace_back(view_of(nullptr, slot.shape_info, role));
     } else {
-      arrays.emplace_back(slot.has_handle ? bound_array(&buffer, slot.shape_info, role)
-                                          : borrowed_array(slot.address, slot.shape_info, role));
+      arrays.build_back([&] {
+        return slot.has_handle ? bound_array(&buffer, slot.shape_info, role)
+                               : borrowed_array(slot.address, slot.shape_info, role);
+      });
     }
   };
   for (const Slot& slot : context.inputs) bind(slot, "input", false);

@@ -30,20 +30,15 @@ struct Arguments {
 
 void run(Nd4jFamily family, int op, const Arguments& given) noexcept {
   guarded([&] {
-    const auto array = [](const Argument& argument, const char* name) {
-      return argument.present
-                 ? std::optional<NDArray>(std::in_place, bound_array(argument.buffer, argument.shape_info, name))
-                 : std::nullopt;
-    };
-    const std::optional<NDArray> x = array(given.x, "x");
-    const std::optional<NDArray> y = array(given.y, "y");
-    const std::optional<NDArray> z = array(given.z, "z");
+    const NDArray x = given.x.present ? bound_array(given.x.buffer, given.x.shape_info, "x") : NDArray();
+    const NDArray y = given.y.present ? bound_array(given.y.buffer, given.y.shape_info, "y") : NDArray();
+    const NDArray z = bound_array(given.z.buffer, given.z.shape_info, "z");
     const Dims axes = given.dims.present ? read_axes(given.dims.buffer, given.dims.shape_info) : Dims();
     legacy::execute({.family = family,
                      .op = op,
-                     .x = x ? &*x : nullptr,
-                     .y = y ? &*y : nullptr,
-                     .z = z ? &*z : nullptr,
+                     .x = given.x.present ? &x : nullptr,
+                     .y = given.y.present ? &y : nullptr,
+                     .z = &z,
                      .axes = axes,
                      .params = given.params,
                      .bias_corrected = given.bias_corrected,

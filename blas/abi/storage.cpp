@@ -9,8 +9,6 @@
 namespace nd4j::abi {
 namespace {
 
-constexpr int64_t kFarthestOffset = int64_t{1} << 59;
-
 Side other(Side side) { return side == Side::Host ? Side::Device : Side::Host; }
 bool exists(Side side) { return side == Side::Host || !device::is_host(); }
 Side backend_side() { return device::is_host() ? Side::Host : Side::Device; }
@@ -19,25 +17,10 @@ void* allocate_on(Side side, int64_t bytes) {
   return side == Side::Host ? host::allocate_zeroed(bytes) : device::allocate(bytes);
 }
 
-// The lowest and highest offsets, in elements, of a view that is not empty.
-std::pair<int64_t, int64_t> offset_range(const View& view, std::string_view name) {
-  int64_t lowest = 0;
-  int64_t highest = 0;
-  for (int axis = 0; axis < view.rank(); ++axis) {
-    int64_t span = 0;
-    const bool overflows = __builtin_mul_overflow(view.strides()[axis], view.shape()[axis] - 1, &span) ||
-                           span < -kFarthestOffset - lowest || span > kFarthestOffset - highest;
-    require(!overflows, "the strides {} of {} overflow", view.strides(), name);
-    (span < 0 ? lowest : highest) += span;
-  }
-  return {lowest, highest};
-}
-
 // Java writes the table of offsets, so a damaged one must not send reads elsewhere.
 View with_text(const View& table, std::string_view name, int64_t room) {
   const int64_t table_bytes = (table.size() + 1) * static_cast<int64_t>(sizeof(int64_t));
-  const auto [lowest, highest] = offset_range(table, name);
-  require(lowest == 0 && highest < table.size() && (room < 0 || table_bytes <= room),
+  require(table.lowest_offset() == 0 && table.highest_offset() < table.size() && (room < 0 || table_bytes <= room),
           "{} {} does not match its table of strings", name, table);
   const std::span offsets(static_cast<const int64_t*>(table.data()), table.size() + 1);
   require(offsets[0] >= 0 && std::ranges::is_sorted(offsets) && (room < 0 || offsets.back() <= room - table_bytes),
@@ -49,7 +32,7 @@ View with_text(const View& table, std::string_view name, int64_t room) {
 NDArray array_on(Side side, const OpaqueDataBuffer* buffer, const int64_t* shape_info, std::string_view name) {
   if (buffer == nullptr) return borrowed_array(nullptr, shape_info, name);
   Storage& storage = *buffer->storage;
-  storage.bring_up_to_date(side);
+  if (storage.data(side) == nullptr || !storage.is_current(side)) storage.bring_up_to_date(side);
   char* start = storage.data(side);
   return borrowed_array(start == nullptr ? nullptr : start + buffer->offset, shape_info, name, buffer->offset,
                         std::max<int64_t>(storage.bytes() - buffer->offset, 0));
@@ -61,7 +44,7 @@ Storage::Storage(DType dtype, int64_t elements)
     : element_bytes_(dtype == DType::Utf8 ? 1 : static_cast<int64_t>(size_of(dtype))), bytes_(bytes_for(elements)) {}
 
 int64_t Storage::bytes_for(int64_t elements) const {
-  require(elements >= 0 && elements <= kFarthestOffset,
+  require(elements >= 0 && elements <= kMaxElements,
           "a buffer cannot have {} elements: the size is negative or overflows", elements);
   return elements * element_bytes_;
 }
@@ -141,8 +124,8 @@ NDArray borrowed_array(void* data, const int64_t* shape_info, std::string_view n
     return array;
   }
   const auto width = static_cast<int64_t>(size_of(array.dtype()));
-  const auto [lowest, highest] = offset_range(array, name);
-  require(room_after < 0 || (-lowest * width <= room_before && (highest + 1) * width <= room_after),
+  require(room_after < 0 ||
+              (-array.lowest_offset() * width <= room_before && (array.highest_offset() + 1) * width <= room_after),
           "{} is {} with strides {}, which reaches outside its buffer of {} bytes", name, array, array.strides(),
           room_after);
   require((reinterpret_cast<uintptr_t>(data) & (width - 1)) == 0, "the address of {} is not aligned for {}", name,
@@ -174,8 +157,9 @@ Dims read_axes(const OpaqueDataBuffer* buffer, const int64_t* shape_info) {
 }
 
 NDArray uploaded(const View& on_host) {
-  const auto [lowest, highest] = offset_range(on_host, "input");
-  const NDArray span = from_host(on_host.restrided({}, {}, lowest).data(), highest - lowest + 1, on_host.dtype(), {-1});
+  const int64_t lowest = on_host.lowest_offset();
+  const NDArray span =
+      from_host(on_host.restrided({}, {}, lowest).data(), on_host.highest_offset() - lowest + 1, on_host.dtype(), {-1});
   return span.restrided(on_host.shape(), on_host.strides(), -lowest);
 }
 

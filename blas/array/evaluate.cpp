@@ -27,23 +27,33 @@ Dims memory_order(const View& view) {
   return axes;
 }
 
+bool is_in_the_way(const View& input, Outputs outputs) {
+  return std::ranges::any_of(outputs, [&](const View* output) {
+    return may_overlap(input, *output) && input.data() != nullptr && !same_elements(input, *output);
+  });
+}
+
+[[gnu::noinline]] void map_from_copies(const Program& given, Outputs outputs) {
+  Program program = given;
+  for (View& input : program.inputs) {
+    if (is_in_the_way(input, outputs)) input = evaluate_new(input, input.dtype());
+  }
+  backend::map(program, outputs);
+}
+
 // Runs a program whose inputs may overlap the outputs in any way, as if they had been copied first.
 void map_safely(const Program& program, Outputs outputs) {
-  require_memory(program);
-  std::optional<Program> separated;
   for (const View* output : outputs) {
     require(output->dtype() != DType::Utf8, "cannot write numbers to {}", *output);
     require(output->data() != nullptr, "output {} has no memory", *output);
     require_writable(*output);
-    for (size_t i = 0; i < program.inputs.size(); ++i) {
-      const View& input = (separated ? *separated : program).inputs[i];
-      if (input.data() == nullptr || !may_overlap(input, *output) || same_elements(input, *output)) continue;
-      View copy = evaluate_new(input, input.dtype());
-      if (!separated) separated = program;
-      separated->inputs[i] = std::move(copy);
-    }
   }
-  backend::map(separated ? *separated : program, outputs);
+  bool needs_copies = false;
+  for (const View& input : program.inputs) {
+    if (input.data() == nullptr) require_memory(program);
+    needs_copies |= is_in_the_way(input, outputs);
+  }
+  needs_copies ? map_from_copies(program, outputs) : backend::map(program, outputs);
 }
 
 void require_broadcasts(const Dims& from, const Dims& to) {

@@ -11,13 +11,21 @@ namespace {
 constexpr size_t kLongestOperand = 80;
 constexpr size_t kMostInputs = 16;
 
-uint8_t emit(Program& program, const Instruction& instruction) {
-  for (size_t i = 0; i < program.code.size(); ++i) {
-    if (std::bit_cast<uint64_t>(program.code[i]) == std::bit_cast<uint64_t>(instruction))
-      return static_cast<uint8_t>(i);
+// An instruction is put together in a register: bytes stored one by one would stall the load that compares them.
+uint64_t encode(Opcode opcode, DType type, uint64_t index, uint64_t arity = 0) {
+  static_assert(std::endian::native == std::endian::little);
+  return static_cast<uint64_t>(opcode) | static_cast<uint64_t>(type) << 8 | index << 16 | arity << 24;
+}
+
+uint64_t encode_argument(size_t position, uint64_t value) { return value << (32 + 8 * position); }
+
+[[gnu::always_inline]] inline uint8_t emit(Program& program, uint64_t instruction) {
+  const size_t count = program.code.size();
+  for (size_t i = 0; i < count; ++i) {
+    if (std::bit_cast<uint64_t>(program.code[i]) == instruction) return static_cast<uint8_t>(i);
   }
-  program.code.push_back(instruction);
-  return static_cast<uint8_t>(program.code.size() - 1);
+  program.code.push_back(std::bit_cast<Instruction>(instruction));
+  return static_cast<uint8_t>(count);
 }
 
 uint8_t emit_input(Program& program, Opcode opcode, const View& view) {
@@ -27,17 +35,18 @@ uint8_t emit_input(Program& program, Opcode opcode, const View& view) {
   };
   const size_t index = std::ranges::find_if(program.inputs, is_same) - program.inputs.begin();
   if (index == program.inputs.size()) program.inputs.push_back(view);
-  return emit(program, {opcode, view.dtype(), static_cast<uint8_t>(index)});
+  return emit(program, encode(opcode, view.dtype(), index));
 }
 
 uint8_t emit_constant(Program& program, uint64_t bits, DType type) {
   const size_t index = std::ranges::find(program.constants, bits) - program.constants.begin();
   if (index == program.constants.size()) program.constants.push_back(bits);
-  return emit(program, {Opcode::Constant, type, static_cast<uint8_t>(index)});
+  return emit(program, encode(Opcode::Constant, type, index));
 }
 
 uint8_t emit_cast(Program& program, uint8_t value, DType type) {
-  return program.code[value].type == type ? value : emit(program, {Opcode::Cast, type, 0, 1, {value}});
+  return program.code[value].type == type ? value
+                                          : emit(program, encode(Opcode::Cast, type, 0, 1) | encode_argument(0, value));
 }
 
 uint64_t bits_of(const Scalar& number, DType type) {
@@ -95,20 +104,22 @@ DType ExprBuilder::common_dtype(Operands operands) {
 uint8_t ExprBuilder::merge(Program& into, const Program& from) {
   uint8_t renumbered[Program::kMaxInstructions];
   for (size_t i = 0; i < from.code.size(); ++i) {
-    Instruction instruction = from.code[i];
-    for (size_t arg = 0; arg < instruction.arity; ++arg) instruction.args[arg] = renumbered[instruction.args[arg]];
+    const Instruction& instruction = from.code[i];
     if (instruction.opcode == Opcode::Constant) {
       renumbered[i] = emit_constant(into, from.constants[instruction.index], instruction.type);
     } else if (instruction.arity == 0) {
       renumbered[i] = emit_input(into, instruction.opcode, from.inputs[instruction.index]);
     } else {
-      renumbered[i] = emit(into, instruction);
+      uint64_t moved = encode(instruction.opcode, instruction.type, instruction.index, instruction.arity);
+      for (size_t arg = 0; arg < instruction.arity; ++arg)
+        moved |= encode_argument(arg, renumbered[instruction.args[arg]]);
+      renumbered[i] = emit(into, moved);
     }
   }
   return renumbered[from.results[0]];
 }
 
-uint8_t ExprBuilder::add_operand(Expr& expr, const Operand& x, DType type) {
+[[gnu::always_inline]] inline uint8_t ExprBuilder::add_operand(Expr& expr, const Operand& x, DType type) {
   Program& program = expr.program_;
   if (x.array_ != nullptr) {
     require(x.array_->dtype() != DType::Utf8 && type != DType::Utf8, "needs numbers, but got dtype utf8");
@@ -117,7 +128,10 @@ uint8_t ExprBuilder::add_operand(Expr& expr, const Operand& x, DType type) {
   }
   if (x.expr_ == nullptr) return emit_constant(program, bits_of(x.number_, type), type);
 
-  const Expr& inner = *x.expr_;
+  return add_expr(expr, *x.expr_, type);
+}
+
+uint8_t ExprBuilder::add_expr(Expr& expr, const Expr& inner, DType type) {
   require(type != DType::Utf8, "needs numbers, but got dtype utf8");
   if (inner.program_.code.size() > kLongestOperand || inner.program_.inputs.size() > kMostInputs) {
     // In shape inference the inputs have no memory, and neither need the result.
@@ -127,7 +141,7 @@ uint8_t ExprBuilder::add_operand(Expr& expr, const Operand& x, DType type) {
     return add_operand(expr, value, type);
   }
   broadcast_into(expr.shape_, inner.shape_);
-  return emit_cast(program, merge(program, inner.program_), type);
+  return emit_cast(expr.program_, merge(expr.program_, inner.program_), type);
 }
 
 void ExprBuilder::start(Expr& expr, const Operand& x) {
@@ -146,15 +160,15 @@ Expr ExprBuilder::apply(const formulas::Traits& formula, DType dtype, Operands o
   require(formula.domain != Domain::Integers || !is_float(dtype), "needs integers, but got dtype {}", dtype);
 
   Expr expr;
-  Instruction instruction{Opcode::Formula, type, formula.number, formula.arity};
+  uint64_t instruction = encode(Opcode::Formula, type, formula.number, formula.arity);
   for (size_t i = 0; i < operands.size(); ++i) {
     const Scalar* number = number_of(operands[i]);
     // So that half == 0.1 holds for the half nearest to 0.1.
     if (number != nullptr && is_half(dtype) && formula.is_predicate) {
       const uint64_t rounded = bits_of(*number, dtype);
-      instruction.args[i] = add_operand(expr, Scalar::load(&rounded, dtype), type);
+      instruction |= encode_argument(i, add_operand(expr, Scalar::load(&rounded, dtype), type));
     } else {
-      instruction.args[i] = add_operand(expr, operands[i], type);
+      instruction |= encode_argument(i, add_operand(expr, operands[i], type));
     }
   }
   const uint8_t result = emit(expr.program_, instruction);

@@ -37,6 +37,7 @@ class ExprBuilder {
 
  private:
   static uint8_t add_operand(Expr& expr, const Operand& x, DType type);
+  static uint8_t add_expr(Expr& expr, const Expr& inner, DType type);
 };
 
 inline DType operand_dtype(const Operand& x) { return ExprBuilder::dtype_of(x); }

@@ -82,9 +82,7 @@ NDArray wrap(void* data, DType dtype, const Dims& shape, const Dims& strides, Bu
     const View view(data, dtype, shape, strides.empty() ? dense_strides(shape) : strides);
     require(data != nullptr || view.size() == 0, "the address of {} is null", view);
     require(reinterpret_cast<uintptr_t>(data) % size_of(dtype) == 0, "the address is not aligned for {}", dtype);
-    Dims own_shape = view.shape();
-    Dims own_strides = view.strides();
-    return View(data, dtype, std::move(own_shape), std::move(own_strides),
+    return View(data, dtype, view.shape(), view.strides(),
                 std::make_shared<Buffer>(data, view.bytes(), std::move(deleter)));
   });
 }

@@ -52,7 +52,7 @@ NDArray NDArray::transpose() const {
   Dims steps = strides();
   std::ranges::reverse(extents);
   std::ranges::reverse(steps);
-  return restrided(std::move(extents), std::move(steps));
+  return restrided(extents, steps);
 }
 
 NDArray NDArray::squeeze(const Axes& axes) const {

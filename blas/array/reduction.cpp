@@ -64,7 +64,7 @@ void run(const Reduction& reduction, const NDArray& output) {
   const int64_t* next = output.strides().begin();
   for (int axis = 0; axis < input.rank(); ++axis) strides.push_back(contains(axes, axis) ? 0 : *next++);
   backend::reduce(input.program(), input.shape(), reduction.spec(),
-                  output.restrided(reduced_shape(input.shape(), axes, true), std::move(strides)));
+                  output.restrided(reduced_shape(input.shape(), axes, true), strides));
 }
 
 }  // namespace

@@ -12,8 +12,8 @@ struct ByteRange {
   int64_t end;
 };
 
-// The bytes that the view spans, leaving out axes whose step is a multiple of a non-zero `period`.
-ByteRange byte_range(const View& view, int64_t period = 0) {
+// The bytes that the view spans, leaving out axes whose step is a multiple of `period`.
+ByteRange byte_range(const View& view, int64_t period) {
   const auto width = static_cast<int64_t>(size_of(view.dtype()));
   const auto address = reinterpret_cast<intptr_t>(view.data());
   ByteRange range{address, address + width};
@@ -21,7 +21,7 @@ ByteRange byte_range(const View& view, int64_t period = 0) {
     const int64_t extent = view.shape()[axis];
     if (extent == 1) continue;
     const int64_t step = view.strides()[axis] * width;
-    if (period == 0 || step % period != 0) (step < 0 ? range.begin : range.end) += step * (extent - 1);
+    if (step % period != 0) (step < 0 ? range.begin : range.end) += step * (extent - 1);
   }
   return range;
 }
@@ -35,11 +35,8 @@ bool disjoint_modulo(const View& a, const View& b, int64_t period) {
 
 }  // namespace
 
-bool may_overlap(const View& a, const View& b) {
+bool may_interleave(const View& a, const View& b) {
   if (a.size() == 0 || b.size() == 0) return false;
-  const ByteRange first = byte_range(a);
-  const ByteRange second = byte_range(b);
-  if (first.end <= second.begin || second.end <= first.begin) return false;
   for (int axis = 0; axis < a.rank(); ++axis) {
     if (a.shape()[axis] == 1) continue;
     const int64_t period = std::abs(a.strides()[axis]) * static_cast<int64_t>(size_of(a.dtype()));
@@ -59,7 +56,7 @@ bool same_elements(const View& input, const View& output) {
   return true;
 }
 
-void require_writable(const View& output) {
+void require_no_broadcast(const View& output) {
   for (int axis = 0; axis < output.rank(); ++axis) {
     require(output.strides()[axis] != 0 || output.shape()[axis] == 1 || output.size() == 0,
             "cannot write to {}: it is a broadcast view, with strides {}", output, output.strides());

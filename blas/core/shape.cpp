@@ -7,7 +7,6 @@
 namespace nd4j {
 
 int64_t element_count(const Dims& shape) {
-  constexpr int64_t kMaxElements = int64_t{1} << 59;
   require(shape.size() <= kMaxRank, "rank {} is past the limit of {}", shape.size(), kMaxRank);
   int64_t count = 1;
   bool is_empty = false;

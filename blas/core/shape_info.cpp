@@ -68,13 +68,13 @@ ShapeInfo tad_shape_info(const int64_t* info, AxisSet axes) {
                            parent.dtype(), info[length - 1] == 'f' ? Order::F : Order::C);
 }
 
-DType dtype_in(const int64_t* info, std::string_view name) {
+[[gnu::always_inline]] static inline DType decode_dtype(const int64_t* info, std::string_view name) {
   require(info != nullptr, "the shapeInfo of {} is null", name);
   require(info[0] >= 0 && info[0] <= kMaxRank, "the shapeInfo of {} has rank {}, which is not from 0 to {}", name,
           info[0], kMaxRank);
   const int64_t flags = info[2 * info[0] + 1];
   const uint64_t dtype_bits = static_cast<uint64_t>(flags) >> kFirstDTypeBit & ((1U << kDTypeByBit.size()) - 1);
-  require(std::has_single_bit(dtype_bits) && (flags & kSparseOrCompressed) == 0,
+  require(dtype_bits != 0 && (dtype_bits & (dtype_bits - 1)) == 0 && (flags & kSparseOrCompressed) == 0,
           "the shapeInfo of {} has no supported dtype in its flags, {}", name, flags);
   const DType dtype = kDTypeByBit[std::countr_zero(dtype_bits)];
   return is_integer(dtype) && (flags & kUnsignedFlag) != 0
@@ -82,13 +82,15 @@ DType dtype_in(const int64_t* info, std::string_view name) {
              : dtype;
 }
 
-View view_of(void* data, const int64_t* info, std::string_view name) {
-  const DType dtype = dtype_in(info, name);
+DType dtype_in(const int64_t* info, std::string_view name) { return decode_dtype(info, name); }
+
+NDArray view_of(void* data, const int64_t* info, std::string_view name) {
+  const DType dtype = decode_dtype(info, name);
   const int64_t* shape = info + 1;
   const int64_t* strides = shape + info[0];
   const int64_t* flags = strides + info[0];
   if ((*flags & kEmptyFlag) != 0 && std::find(shape, strides, 0) == strides) return {nullptr, dtype, {0}, {0}};
-  return {data, dtype, {shape, strides}, {strides, flags}};
+  return {data, dtype, static_cast<size_t>(info[0]), shape, strides};
 }
 
 }  // namespace nd4j

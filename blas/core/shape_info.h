@@ -5,7 +5,7 @@
 #include <span>
 #include <string_view>
 
-#include "nd4j/view.h"
+#include "nd4j/ndarray.h"
 
 namespace nd4j {
 
@@ -27,6 +27,6 @@ ShapeInfo tad_shape_info(const int64_t* info, AxisSet axes);
 // These throw on a null or invalid shapeInfo, and call the array `name`.
 DType dtype_in(const int64_t* info, std::string_view name);
 // Borrowed, and `data` may be null. ews is ignored. An array that only its flag makes empty gets shape [0].
-View view_of(void* data, const int64_t* info, std::string_view name);
+NDArray view_of(void* data, const int64_t* info, std::string_view name);
 
 }  // namespace nd4j

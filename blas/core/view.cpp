@@ -4,20 +4,54 @@
 
 namespace nd4j {
 
-View::View(void* data, DType dtype, Dims shape, Dims strides, std::shared_ptr<Buffer> owner, const char* text)
-    : data_(data),
-      dtype_(dtype),
-      size_(element_count(shape)),
-      shape_(std::move(shape)),
-      strides_(std::move(strides)),
-      owner_(std::move(owner)),
-      text_(text) {
+View::View(void* data, DType dtype, const Dims& shape, const Dims& strides, std::shared_ptr<Buffer> owner,
+           const char* text)
+    : data_(data), dtype_(dtype), shape_(shape), strides_(strides), owner_(std::move(owner)), text_(text) {
   require(strides_.size() == shape_.size(), "shape {} needs one stride for each axis, but got {}", shape_, strides_);
+  measure();
 }
 
-View View::allocate(const Dims& shape, Dims strides, DType dtype) {
+View::View(void* data, DType dtype, size_t rank, const int64_t* shape, const int64_t* strides)
+    : data_(data), dtype_(dtype) {
+  for (size_t axis = 0; axis < rank; ++axis) {
+    shape_.push_back(shape[axis]);
+    strides_.push_back(strides[axis]);
+  }
+  measure();
+}
+
+// Every op asks these questions of every operand, so one pass answers them all.
+[[gnu::always_inline]] inline void View::measure() {
+  int64_t size = 1;
+  int64_t lowest = 0;
+  int64_t highest = 0;
+  bool is_row_major = true;
+  bool is_ordinary = shape_.size() <= kMaxRank;
+  for (size_t axis = shape_.size(); is_ordinary && axis-- > 0;) {
+    const int64_t extent = shape_[axis];
+    if (extent == 1) continue;
+    is_row_major &= strides_[axis] == size;
+    int64_t span = 0;
+    is_ordinary = extent > 0 && !__builtin_mul_overflow(size, extent, &size) &&
+                  !__builtin_mul_overflow(strides_[axis], extent - 1, &span) && size <= kMaxElements &&
+                  span >= -kMaxElements - lowest && span <= kMaxElements - highest;
+    if (!is_ordinary) break;
+    lowest += std::min<int64_t>(span, 0);
+    highest += std::max<int64_t>(span, 0);
+  }
+  if (!is_ordinary) [[unlikely]] {
+    require(element_count(shape_) == 0, "the strides {} of shape {} overflow", strides_, shape_);
+    return;
+  }
+  size_ = size;
+  lowest_offset_ = lowest;
+  highest_offset_ = highest;
+  is_row_major_ = is_row_major;
+}
+
+View View::allocate(const Dims& shape, const Dims& strides, DType dtype) {
   require(dtype != DType::Utf8, "a utf8 array is made from its strings, not allocated by shape");
-  View view(nullptr, dtype, shape, std::move(strides));
+  View view(nullptr, dtype, shape, strides);
   if (view.size_ > 0) {
     Workspace::Allocation memory = Workspace::allocate(view.bytes());
     view.data_ = memory.data;
@@ -26,21 +60,19 @@ View View::allocate(const Dims& shape, Dims strides, DType dtype) {
   return view;
 }
 
-bool View::is_dense(Order order) const {
-  const size_t rank = shape_.size();
+bool View::is_column_major() const {
   int64_t expected = 1;
-  for (size_t i = 0; i < rank; ++i) {
-    const size_t axis = order == Order::C ? rank - 1 - i : i;
+  for (size_t axis = 0; axis < shape_.size(); ++axis) {
     if (strides_[axis] != expected && shape_[axis] != 1) return size_ == 0;
     expected *= shape_[axis];
   }
   return true;
 }
 
-View View::restrided(Dims shape, Dims strides, int64_t offset) const {
+View View::restrided(const Dims& shape, const Dims& strides, int64_t offset) const {
   // Views without memory stand for shapes in shape inference, and stay without.
   void* data = data_ == nullptr ? nullptr : static_cast<char*>(data_) + offset * static_cast<int64_t>(size_of(dtype_));
-  return {data, dtype_, std::move(shape), std::move(strides), owner_, text_};
+  return {data, dtype_, shape, strides, owner_, text_};
 }
 
 View View::reinterpreted(DType dtype) const {
@@ -66,7 +98,7 @@ View View::sliced(int64_t axis, const Slice& slice) const {
   shape[at] = std::max<int64_t>((stop - start + step + (step > 0 ? -1 : 1)) / step, 0);
   if (shape[at] > 1) strides[at] *= step;
   const int64_t offset = shape[at] > 0 ? start * strides_[at] : 0;
-  return restrided(std::move(shape), std::move(strides), offset);
+  return restrided(shape, strides, offset);
 }
 
 View View::selected(int64_t axis, int64_t index) const {
@@ -90,7 +122,7 @@ View View::permuted(const Dims& axes) const {
   }
   require(axes.size() == shape_.size() && seen == all_axes(shape_.size()),
           "axes {} are not a permutation of those of shape {}", axes, shape_);
-  return restrided(std::move(shape), std::move(strides));
+  return restrided(shape, strides);
 }
 
 View View::swapped(int64_t axis_a, int64_t axis_b) const {
@@ -99,6 +131,7 @@ View View::swapped(int64_t axis_a, int64_t axis_b) const {
   View result = *this;
   std::swap(result.shape_[a], result.shape_[b]);
   std::swap(result.strides_[a], result.strides_[b]);
+  result.measure();
   return result;
 }
 
@@ -111,7 +144,7 @@ View View::broadcast(const Dims& shape) const {
     require(kept || shape_[axis] == 1, "shape {} does not broadcast to {}", shape_, shape);
     if (kept) strides[added + axis] = strides_[axis];
   }
-  return restrided(shape, std::move(strides));
+  return restrided(shape, strides);
 }
 
 View View::expanded(int64_t axis) const {
@@ -120,7 +153,7 @@ View View::expanded(int64_t axis) const {
   Dims strides = strides_;
   shape.insert(shape.begin() + at, 1);
   strides.insert(strides.begin() + at, at < rank() ? shape_[at] * strides_[at] : 1);
-  return restrided(std::move(shape), std::move(strides));
+  return restrided(shape, strides);
 }
 
 Dims resolve_shape(const Dims& from, Dims shape) {
@@ -142,7 +175,7 @@ Dims resolve_shape(const Dims& from, Dims shape) {
 std::optional<View> View::reshaped(const Dims& shape) const {
   Dims resolved = resolve_shape(shape_, shape);
   Dims strides = dense_strides(resolved);
-  if (is_dense()) return restrided(std::move(resolved), std::move(strides));
+  if (is_dense()) return restrided(resolved, strides);
 
   // From the fastest axis on, deal each run of evenly spaced elements out to the new axes.
   size_t old_axis = shape_.size();
@@ -160,7 +193,7 @@ std::optional<View> View::reshaped(const Dims& shape) const {
     stride *= resolved[axis];
     run /= resolved[axis];
   }
-  return restrided(std::move(resolved), std::move(strides));
+  return restrided(resolved, strides);
 }
 
 int64_t View::tad_count(AxisSet axes) const { return element_count(reduced_shape(shape_, axes, false)); }

@@ -16,7 +16,7 @@ OpDef forward_op(const Binary& binary, DTypeSet operands, ResultType result) {
           .expressions = [value = binary.value, result](const OpContext& op, Exprs& out) {
             const NDArray& x = op.input(0);
             const NDArray& y = op.input(1);
-            Expr& z = out.emplace_back(value(pairwise_type(x.dtype(), y.dtype()), x, y));
+            Expr& z = out.build_back([&] { return value(pairwise_type(x.dtype(), y.dtype()), x, y); });
             // A given output takes the value directly: Java makes a float one for integer + float.
             if (z.dtype() != x.dtype() && result == ResultType::OfFirstOperand && op.outputs.empty())
               z = cast(z, x.dtype());

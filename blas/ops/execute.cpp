@@ -32,13 +32,8 @@ void check_output_count(size_t given, size_t made) {
   require(given <= made, "has {} outputs, but got {}", made, given);
 }
 
-// Whether the output has exactly this shape. If not, it has these elements in this order: ND4J passes [1, n] for [n].
-bool check_output(const OpDef& op, size_t i, const NDArray& output, const Dims& shape) {
-  const Port& port = port_at(op.outputs, i);
-  check_dtype("output", port, output.dtype());
-  if (output.dtype() != DType::Utf8)
-    require(output.data() != nullptr || output.size() == 0, "output {} has no memory", std::string_view(port.name));
-  if (output.shape() == shape) return true;
+// The output may have the same elements in the same order under another shape: ND4J passes [1, n] for [n].
+[[gnu::noinline]] void check_equivalent_shape(const Port& port, const NDArray& output, const Dims& shape) {
   const auto long_extents = [](const Dims& dims) {
     Dims extents;
     std::ranges::copy_if(dims, std::back_inserter(extents), [](int64_t extent) { return extent != 1; });
@@ -46,6 +41,16 @@ bool check_output(const OpDef& op, size_t i, const NDArray& output, const Dims& 
   };
   require(long_extents(output.shape()) == long_extents(shape) || (output.size() == 0 && element_count(shape) == 0),
           "output {} must have shape {}, but has {}", std::string_view(port.name), shape, output.shape());
+}
+
+// Whether the output has exactly this shape.
+bool check_output(const OpDef& op, size_t i, const NDArray& output, const Dims& shape) {
+  const Port& port = port_at(op.outputs, i);
+  check_dtype("output", port, output.dtype());
+  require(output.data() != nullptr || output.size() == 0 || output.dtype() == DType::Utf8, "output {} has no memory",
+          std::string_view(port.name));
+  if (output.shape() == shape) return true;
+  check_equivalent_shape(port, output, shape);
   return false;
 }
 

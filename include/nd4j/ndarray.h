@@ -20,6 +20,7 @@ using Index = std::variant<int64_t, Slice, NewAxis, Ellipsis>;
 // `const` protects the layout, not the elements.
 class ND4J_EXPORT NDArray : public View {
  public:
+  using View::View;
   NDArray() = default;
   NDArray(View view) : View(std::move(view)) {}
   NDArray(const Expr& expr) : NDArray(expr.eval()) {}

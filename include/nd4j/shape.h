@@ -7,11 +7,14 @@
 #include <vector>
 
 #include "nd4j/dtype.h"
+#include "nd4j/reduce_spec.h"
 #include "nd4j/small_vector.h"
 
 namespace nd4j {
 
 inline constexpr int kMaxRank = 32;
+// Keeps every byte offset inside 64 bits.
+inline constexpr int64_t kMaxElements = int64_t{1} << 59;
 
 // Extents, strides or axis numbers.
 class Dims : public SmallVector<int64_t, 6> {
@@ -32,8 +35,6 @@ struct Axes {
   Axes(Dims axes) : list(std::move(axes)) {}
 };
 
-// Bit i stands for axis i.
-using AxisSet = uint32_t;
 constexpr bool contains(AxisSet axes, size_t axis) { return ((axes >> axis) & 1) != 0; }
 constexpr AxisSet all_axes(size_t rank) { return static_cast<AxisSet>((uint64_t{1} << rank) - 1); }
 
@@ -47,7 +48,7 @@ struct Shape {
 };
 
 // The product of the extents. Throws on a negative extent, a rank past kMaxRank, or a product of the non-zero extents
-// past 2^59, which keeps every byte offset inside 64 bits.
+// past kMaxElements.
 ND4J_EXPORT int64_t element_count(const Dims& shape);
 ND4J_EXPORT Dims dense_strides(const Dims& shape, Order order = Order::C);
 // NumPy's broadcasting rule.

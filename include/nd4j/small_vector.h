@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <initializer_list>
 #include <iterator>
 #include <memory>
+#include <type_traits>
 #include <utility>
 
 namespace nd4j {
@@ -68,12 +70,24 @@ class SmallVector {
     }
     return construct_back(std::forward<Arguments>(arguments)...);
   }
+  // Appends what `make` returns, built in place. Moving an array or an expression costs as much as making it.
+  template <class Make>
+  T& build_back(const Make& make) {
+    if (size_ == capacity_) [[unlikely]]
+      return emplace_back(make());
+    T* element = new (data_ + size_) T(make());
+    ++size_;
+    return *element;
+  }
   void push_back(const T& value) { emplace_back(value); }
   void push_back(T&& value) { emplace_back(std::move(value)); }
   void pop_back() noexcept { std::destroy_at(data_ + --size_); }
   template <class Iterator>
   void append(Iterator first, Iterator last) {
-    for (; first != last; ++first) emplace_back(*first);
+    const auto count = static_cast<size_t>(std::distance(first, last));
+    if (size_ + count > capacity_) [[unlikely]]
+      grow(size_ + count);
+    for (; first != last; ++first) construct_back(*first);
   }
   void insert(const T* position, T value) {
     const ptrdiff_t index = position - data_;
@@ -122,7 +136,19 @@ class SmallVector {
     capacity_ = static_cast<uint32_t>(capacity);
   }
 
+  // A copy of fixed size is a few moves, where a loop costs more in branches than it copies.
+  bool copied_as_bytes(const SmallVector& other) noexcept {
+    if constexpr (std::is_trivially_copyable_v<T> && N * sizeof(T) <= 64) {
+      if (other.size_ > N) return false;
+      std::memcpy(static_cast<void*>(data_), other.data_, sizeof storage_);
+      size_ = other.size_;
+      return true;
+    }
+    return false;
+  }
+
   void copy_from(const SmallVector& other) {
+    if (copied_as_bytes(other)) return;
     if (other.size_ > capacity_) [[unlikely]]
       grow(other.size_);
     for (const T& value : other) construct_back(value);
@@ -135,7 +161,9 @@ class SmallVector {
       size_ = std::exchange(other.size_, 0);
       capacity_ = std::exchange(other.capacity_, N);
     } else {
-      for (T& value : other) construct_back(std::move(value));
+      if (!copied_as_bytes(other)) {
+        for (T& value : other) construct_back(std::move(value));
+      }
       other.clear();
     }
   }

@@ -23,17 +23,20 @@ class ND4J_EXPORT View {
  public:
   // An empty float32 vector.
   View() : shape_{0}, strides_{1} {}
-  // Strides count elements. Throws on an invalid shape. For Utf8, `data` points into a table of int64 offsets, where
-  // an element's entry and the one after it bound the string within `text`; both are in host memory.
-  View(void* data, DType dtype, Dims shape, Dims strides, std::shared_ptr<Buffer> owner = nullptr,
+  // Strides count elements. Throws on an invalid shape, or offsets past 2^59. For Utf8, `data` points into a table of
+  // int64 offsets, where an element's entry and the one after it bound the string within `text`; both are in host
+  // memory.
+  View(void* data, DType dtype, const Dims& shape, const Dims& strides, std::shared_ptr<Buffer> owner = nullptr,
        const char* text = nullptr);
+  // Borrowed, from `rank` extents and strides.
+  View(void* data, DType dtype, size_t rank, const int64_t* shape, const int64_t* strides);
 
   // Uninitialised, from the open workspace or the allocator.
   static View allocate(const Dims& shape, DType dtype, Order order = Order::C) {
     return allocate(shape, dense_strides(shape, order), dtype);
   }
   // The strides must be dense in some order of the axes.
-  static View allocate(const Dims& shape, Dims strides, DType dtype);
+  static View allocate(const Dims& shape, const Dims& strides, DType dtype);
 
   [[nodiscard]] void* data() const { return data_; }
   [[nodiscard]] DType dtype() const { return dtype_; }
@@ -47,12 +50,18 @@ class ND4J_EXPORT View {
   [[nodiscard]] const char* text() const { return text_; }
 
   // Whether the elements fill one block in this order. Axes of extent 1 do not count.
-  [[nodiscard]] bool is_dense(Order order = Order::C) const;
+  [[nodiscard]] bool is_dense(Order order = Order::C) const {
+    return order == Order::C ? is_row_major_ : is_column_major();
+  }
   // F if the view is dense in that order only, else C.
   [[nodiscard]] Order order() const { return !is_dense(Order::C) && is_dense(Order::F) ? Order::F : Order::C; }
 
+  // The range of the elements' offsets from data(), in elements.
+  [[nodiscard]] int64_t lowest_offset() const { return lowest_offset_; }
+  [[nodiscard]] int64_t highest_offset() const { return highest_offset_; }
+
   // The same memory under another layout, starting `offset` elements on. Nothing checks that it stays in bounds.
-  [[nodiscard]] View restrided(Dims shape, Dims strides, int64_t offset = 0) const;
+  [[nodiscard]] View restrided(const Dims& shape, const Dims& strides, int64_t offset = 0) const;
   // The same bytes as another dtype of the same width.
   [[nodiscard]] View reinterpreted(DType dtype) const;
   [[nodiscard]] View sliced(int64_t axis, const Slice& slice) const;
@@ -73,9 +82,15 @@ class ND4J_EXPORT View {
   [[nodiscard]] View tad(AxisSet axes, int64_t index) const;
 
  private:
+  void measure();
+  [[nodiscard]] bool is_column_major() const;
+
   void* data_ = nullptr;
   DType dtype_ = DType::Float32;
+  bool is_row_major_ = true;
   int64_t size_ = 0;
+  int64_t lowest_offset_ = 0;
+  int64_t highest_offset_ = 0;
   Dims shape_;
   Dims strides_;
   std::shared_ptr<Buffer> owner_;

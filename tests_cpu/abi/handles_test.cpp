@@ -44,7 +44,8 @@ TEST(AbiErrors, NameTheCause) {
   EXPECT_TRUE(reports([] { allocateDataBuffer(int64_t{1} << 55, ND4J_FLOAT64, true); }, "out of memory"));
   EXPECT_TRUE(reports([] { allocateDataBuffer(1, 2, true); }, "dtype code 2"));
   EXPECT_TRUE(reports([] { shapeBuffer(33, nullptr, nullptr, ND4J_FLOAT32, 'c', 1, false); }, "rank 33"));
-  EXPECT_TRUE(reports([] { shapeBuffer(2, nullptr, nullptr, ND4J_FLOAT32, 'c', 1, false); }, "is null, but has length 2"));
+  EXPECT_TRUE(
+      reports([] { shapeBuffer(2, nullptr, nullptr, ND4J_FLOAT32, 'c', 1, false); }, "is null, but has length 2"));
   EXPECT_TRUE(reports([] { tadOnlyShapeInfo(nullptr, nullptr, 0); }, "shapeInfo of x is null"));
   EXPECT_TRUE(reports([] { getRandomGeneratorNextInt(nullptr); }, "generator is null"));
   EXPECT_TRUE(reports([] { getShape(nullptr, 0); }, "no shape 0"));

@@ -8,12 +8,8 @@ Handle::Handle(NDArray array) : array_(std::move(array)), shape_info_(2 * array_
     throw Error(nd4j_last_error());
   if (array_.size() == 0) return;
 
-  int64_t lowest = 0;
-  int64_t highest = 0;
-  for (int axis = 0; axis < array_.rank(); ++axis) {
-    const int64_t span = array_.strides()[axis] * (array_.shape()[axis] - 1);
-    (span < 0 ? lowest : highest) += span;
-  }
+  const int64_t lowest = array_.lowest_offset();
+  const int64_t highest = array_.highest_offset();
   const auto width = static_cast<int64_t>(size_of(array_.dtype()));
   void* start = static_cast<char*>(array_.data()) + lowest * width;
   const bool is_on_device = getAvailableDevices() > 0;

@@ -7,7 +7,8 @@
 #include <cstdint>
 
 #include "formulas/catalogue.h"
-#include "nd4j/program.h"
+#include "nd4j/dtype.h"
+#include "nd4j/reduce_spec.h"
 
 namespace nd4j::cpu {
 
@@ -58,8 +59,14 @@ struct ReduceKernels {
   DType result_type;
 };
 
-// `out` may be `x`.
-using RowNormKernel = void (*)(void* out, const void* x, size_t count);
+struct RowNormKernels {
+  static constexpr int64_t kColumnBytes = 128;
+
+  // One dense row. `out` may be `x`.
+  void (*row)(void* out, const void* x, size_t count);
+  // Every column of a dense block, in place. A row of the block is a multiple of kColumnBytes.
+  void (*columns)(void* block, size_t rows, size_t stride);
+};
 
 // c = alpha * a * b + beta * c. Rows of b and c are dense.
 struct Gemm {
@@ -84,7 +91,7 @@ struct Kernels {
   void (*fence)();
   PositionKernel positions[kDTypeSlots];
   ReduceKernels reduce[static_cast<size_t>(Reducer::Norm) + 1][kDTypeSlots];
-  RowNormKernel row_norm[2][kDTypeSlots];
+  RowNormKernels row_norm[2][kDTypeSlots];
   GemmKernel gemm[kDTypeSlots];
 
   [[nodiscard]] CopyKernel copy(DType t) const { return copy_by_width[std::countr_zero(size_of(t))]; }

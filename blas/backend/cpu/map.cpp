@@ -12,7 +12,7 @@ using backend::BlockCursor;
 using backend::Loop;
 
 // An output this large has left the cache before anything reads it, so reading it in first is wasted bandwidth.
-constexpr size_t kStreamBytes = size_t{12} << 20;
+constexpr size_t kStreamBytes = size_t{24} << 20;
 // Elements in a block that needs no staging: enough to hide the walk, and few enough to share among threads.
 constexpr int64_t kDirectBlock = 4096;
 constexpr int64_t kTransposeBytes = 32 << 10;
@@ -124,11 +124,18 @@ void map_blocks(const Kernels& kernels, const Program& program, std::span<const 
   for (size_t i = 0; i < views.size(); ++i) {
     operands.push_back({views[i]->data(), views[i]->dtype(), loop.stride(1, i), loop.stride(0, i)});
   }
-  const bool packed = loop.extent(0) < BlockPlan::kShortRow && loop.extent(1) > 1;
+  // A broadcast row is staged only once, so where nothing else needs staging, longer rows pack well too.
+  const bool packs_freely = std::ranges::all_of(operands, [&](const BlockOperand& operand) {
+    return operand.row_stride == 0 || (operand.column_stride == 1 && operand.row_stride == loop.extent(0));
+  });
+  const bool packed =
+      loop.extent(1) > 1 && loop.extent(0) < (packs_freely && loop.extent(1) >= 256 ? 512 : BlockPlan::kShortRow);
   const BlockPlan plan(kernels, program, operands, packed, loop.extent(0), stream);
   const double cost = plan.nanoseconds_per_element();
   // Slow formulas get small blocks, so that a short array still splits among threads.
-  const int64_t elements = plan.stages_any() || cost > 2 ? std::max<int64_t>(plan.tile_length(), 256) : kDirectBlock;
+  const int64_t elements = stream || cost > 2  ? std::max<int64_t>(plan.tile_length(), 512)
+                           : plan.stages_any() ? kDirectBlock / 2
+                                               : kDirectBlock;
   const BlockShape shape = transposes && !packed
                                ? transposing_shape(loop, std::max<int64_t>(plan.staged_bytes_per_element(), 1))
                                : block_shape(loop, elements, elements);

@@ -49,8 +49,11 @@ View converted_operand(const View& from, DType type) {
 void direct_gemm(const Kernels& kernels, DType type, const Gemm& gemm) {
   const auto width = static_cast<int64_t>(size_of(type));
   const int64_t panel_columns = std::min(gemm.n, kPanelBytes / width);
-  const bool packs = gemm.b.column_stride != 1 && gemm.n > 1;
-  const Scratch panel(packs ? std::min(gemm.k, kPanelDepth) * panel_columns * width : 0);
+  // Rows of b that lie far apart crowd into a few cache sets. The panel's padding spreads them.
+  const bool packs =
+      gemm.n > 1 && (gemm.b.column_stride != 1 || (gemm.m >= 18 && std::abs(gemm.b.row_stride) * width >= 1024));
+  const int64_t panel_stride = panel_columns + 64 / width;
+  const Scratch panel(packs ? std::min(gemm.k, kPanelDepth) * panel_stride * width : 0);
   for (int64_t column = 0; column < gemm.n; column += panel_columns) {
     for (int64_t depth = 0; depth < gemm.k; depth += kPanelDepth) {
       Gemm part = gemm;
@@ -61,7 +64,7 @@ void direct_gemm(const Kernels& kernels, DType type, const Gemm& gemm) {
       part.c = moved(gemm.c, column, width);
       if (depth > 0) part.beta = 1;
       if (packs) {
-        const Matrix packed{panel.data(), part.n, 1};
+        const Matrix packed{panel.data(), panel_stride, 1};
         kernels.copy(type)(packed, part.b, part.k, part.n);
         part.b = packed;
       }
@@ -139,16 +142,15 @@ void multiply(Method method, const View& a, const View& b, const View& c, double
   });
 }
 
-Method choose_method(const View& a, const View& b, const View& c) {
+Method choose_method(const View& a, const View& c) {
   if (!is_float(c.dtype())) return kDirect;
   const int64_t m = c.shape(-2);
   const int64_t n = c.shape(-1);
   const int64_t k = a.shape(-1);
   if (std::max({m, n, k}) > INT32_MAX) return kDirect;
   if (std::min(m, n) == 1) return m * n * k > 256 ? kBlas : kDirect;
-  static const int64_t limit = std::getenv("DL") ? atoi(std::getenv("DL")) : 160;
-  static_cast<void>(b);
-  return std::min({m, n, k}) <= 32 || std::max({m, n, k}) <= limit ? kDirect : kBlas;
+  static const int64_t limit = std::getenv("DL") ? atoi(std::getenv("DL")) : 256;
+  return std::min({m, n, k}) <= 64 || std::max({m, n, k}) <= limit ? kDirect : kBlas;
 }
 
 }  // namespace
@@ -156,7 +158,7 @@ Method choose_method(const View& a, const View& b, const View& c) {
 
 namespace nd4j::backend {
 
-Matmul::Matmul(const View& a, const View& b, const View& c) : method_(cpu::choose_method(a, b, c)) {}
+Matmul::Matmul(const View& a, const View& /*b*/, const View& c) : method_(cpu::choose_method(a, c)) {}
 
 void Matmul::run(const View& a, const View& b, const View& c, double alpha, double beta) const {
   const auto method = static_cast<cpu::Method>(method_);

@@ -1,4 +1,5 @@
 #include <cstdlib>
+#include <cstring>
 #include <optional>
 
 #include "backend/cpu/blocks.h"
@@ -17,7 +18,7 @@ using backend::Loop;
 // Work is cut by shape alone, so that results do not depend on the number of threads.
 constexpr int64_t kWantedTasks = 64;
 constexpr int64_t kLeastSegmentElements = 32768;
-constexpr int64_t kLeastSegmentLength = 256;  // Merging a segment's results costs as much as reducing a few rows.
+constexpr int64_t kLeastSegmentLength = 128;  // Merging a segment's results costs as much as reducing a few rows.
 constexpr int64_t kBlockElements = 4096;
 constexpr int64_t kMostOutputsPerTask = 1024;
 
@@ -43,7 +44,35 @@ Views with_inputs(const View& first, const Program& program) {
 View reduced_positions(const Dims& shape, AxisSet axes) {
   Dims extents = reduced_shape(shape, ~axes, true);
   Dims strides = dense_strides(extents);
-  return {nullptr, DType::Int64, std::move(extents), std::move(strides)};
+  return {nullptr, DType::Int64, extents, strides};
+}
+
+// Returns where the results are, as `dtype`.
+void* finish(const Kernels& kernels, const ReduceKernels& reducer, const ReduceSpec& spec, Accumulators results,
+             int64_t count, DType dtype) {
+  reducer.finish(results, count, spec);
+  for (DType type = reducer.result_type; type != dtype;) {
+    const Conversion next = next_conversion(kernels, type, dtype);
+    type = next.result;
+    if (next.kernel == nullptr) continue;
+    next.kernel(results.extra, results.value, nullptr, nullptr, count, 0);
+    std::swap(results.value, results.extra);
+  }
+  return results.value;
+}
+
+// All of one small dense array needs no plan.
+bool try_single_row(const Program& program, const Dims& shape, const ReduceSpec& spec, const View& output) {
+  if (output.size() != 1 || program.code.size() != 1 || program.code[0].opcode != Opcode::Load) return false;
+  const View& x = program.inputs[0];
+  if (!x.is_dense() || x.size() > kBlockElements || x.shape() != shape) return false;
+  const Kernels& all = kernels();
+  const ReduceKernels& reducer = all.reduce[static_cast<size_t>(spec.reducer)][slot(x.dtype())];
+  uint64_t words[2];
+  const Accumulators result{&words[0], &words[1]};
+  reducer.fold_each_row(result, {.data = x.data(), .rows = 1, .columns = x.size(), .position_step = 1});
+  std::memcpy(output.data(), finish(all, reducer, spec, result, 1, output.dtype()), size_of(output.dtype()));
+  return true;
 }
 
 // A task reduces one segment of the reduced loop for one chunk of the kept loop. Operand 0 is the output in the kept
@@ -62,17 +91,23 @@ class Reduce {
         along_rows_(prefers_rows()) {
     const Loop& columns = along_rows_ ? reduced_ : kept_;
     const Loop& rows = along_rows_ ? kept_ : reduced_;
-    const bool reads_in_place = program.code.size() == 1 && program.code[0].opcode == Opcode::Load &&
-                                (columns.stride(0, 1) == 1 || columns.extent(0) == 1);
+    const bool is_plain = program.code.size() == 1 && program.code[0].opcode == Opcode::Load;
+    const bool reads_in_place = is_plain && (columns.stride(0, 1) == 1 || columns.extent(0) == 1);
+    gathers_ = is_plain && !reads_in_place;
+    // Rows that interleave in memory are read together, so that each cache line is fetched once.
+    const int64_t interleaved = std::abs(rows.stride(0, guide_)) < std::abs(columns.stride(0, guide_))
+                                    ? std::min<int64_t>(rows.extent(0), 8)
+                                    : 1;
     // Reducing down columns in place reads every row at once, and the prefetcher follows only so many.
-    const int64_t most_columns = along_rows_ ? kBlockElements : reads_in_place ? kMostOutputsPerTask : 256;
+    const int64_t most_columns = along_rows_      ? kBlockElements / interleaved
+                                 : reads_in_place ? kMostOutputsPerTask
+                                                  : 256;
     block_columns_ = std::min(columns.extent(0), most_columns);
     const int64_t elements = reads_in_place ? 4 * kBlockElements : kBlockElements;
     block_rows_ = std::min({rows.extent(0), elements / block_columns_, along_rows_ ? kMostOutputsPerTask : 128});
-    if (along_rows_ && block_columns_ < columns.extent(0) && std::abs(rows.stride(0, guide_)) >= block_columns_)
-      block_rows_ = 1;
+    if (along_rows_ && block_columns_ < columns.extent(0)) block_rows_ = interleaved;
 
-    if (!reads_in_place) {
+    if (!is_plain) {
       operands_.push_back({nullptr, type_, block_columns_, 1});
       for (size_t i = 0; i < program.inputs.size(); ++i) {
         const View& input = program.inputs[i];
@@ -88,12 +123,15 @@ class Reduce {
     const int64_t blocks = BlockCursor::block_count(reduced_, block_length(), 1);
     const int64_t length = reduced_.size();
     const int64_t affordable = std::min(length * chunk_length() / kLeastSegmentElements, length / kLeastSegmentLength);
-    const int64_t segments = affordable < 2 ? 1 : std::min({divide_up(kWantedTasks, chunks), affordable, blocks});
+    const int64_t segments =
+        affordable < 2 ? 1 : std::bit_floor<uint64_t>(std::min({divide_up(kWantedTasks, chunks), affordable, blocks}));
     const int64_t chunk_bytes = 2 * chunk_length() * static_cast<int64_t>(sizeof(int64_t));
 
     const bool is_simple = spec_.reducer < Reducer::ArgMax;
-    const double per_element = (is_simple ? 0.015 : 0.04) * static_cast<double>(size_of(type_)) +
-                               (plan_ ? plan_->nanoseconds_per_element() : 0);
+    const double per_element =
+        (is_simple ? 0.015 : 0.04) * static_cast<double>(size_of(type_)) + (plan_ ? plan_->nanoseconds_per_element()
+                                                                            : gathers_ ? 0.15
+                                                                                       : 0);
     const double nanoseconds = static_cast<double>(kept_.size()) * (static_cast<double>(length) * per_element + 1);
 
     const Scratch partials(segments > 1 ? segments * chunks * chunk_bytes : 0);
@@ -133,7 +171,7 @@ class Reduce {
    public:
     explicit Worker(const Reduce& job)
         : job_(job),
-          values_(job.plan_ ? job.block_rows_ * job.block_columns_ * size_of(job.type_) : 0),
+          values_(job.plan_ || job.gathers_ ? job.block_rows_ * job.block_columns_ * size_of(job.type_) : 0),
           offsets_(job.kept_.operand_count()) {
       if (!job.plan_) return;
       runner_.emplace(*job.plan_, job.block_rows_ * job.block_columns_);
@@ -150,15 +188,7 @@ class Reduce {
         block.columns = (along_rows ? cursor : chunk).columns();
         block.position = cursor.offsets()[0];
         for (size_t i = 1; i < offsets_.size(); ++i) offsets_[i] = chunk.offsets()[i] + cursor.offsets()[i];
-        if (runner_) {
-          runner_->run(offsets_, block.rows, block.columns);
-          block.data = values_.data();
-          block.row_stride = job_.block_columns_;
-        } else {
-          block.data = static_cast<const char*>(job_.program_.inputs[0].data()) +
-                       offsets_[1] * static_cast<int64_t>(size_of(job_.type_));
-          block.row_stride = (along_rows ? job_.kept_ : job_.reduced_).stride(0, 1);
-        }
+        load(block);
         (along_rows ? job_.reducer_.fold_each_row : job_.reducer_.fold_each_column)(into, block);
         block.seen += cursor.columns();
       }
@@ -166,6 +196,20 @@ class Reduce {
     }
 
    private:
+    void load(ReduceBlock& block) {
+      block.data = values_.data();
+      block.row_stride = job_.block_columns_;
+      if (runner_) return runner_->run(offsets_, block.rows, block.columns);
+      const Matrix input{
+          static_cast<char*>(job_.program_.inputs[0].data()) + offsets_[1] * static_cast<int64_t>(size_of(job_.type_)),
+          (job_.along_rows_ ? job_.kept_ : job_.reduced_).stride(0, 1),
+          (job_.along_rows_ ? job_.reduced_ : job_.kept_).stride(0, 1)};
+      if (job_.gathers_)
+        return job_.kernels_.copy(job_.type_)({values_.data(), block.row_stride, 1}, input, block.rows, block.columns);
+      block.data = input.data;
+      block.row_stride = input.row_stride;
+    }
+
     const Reduce& job_;
     Scratch values_;
     std::optional<BlockRunner> runner_;
@@ -187,18 +231,10 @@ class Reduce {
     return {memory, memory + chunk_length() * sizeof(int64_t)};
   }
 
-  void write(Accumulators results, const BlockCursor& chunk) const {
-    const int64_t count = chunk.columns();
-    reducer_.finish(results, count, spec_);
-    for (DType type = reducer_.result_type; type != output_.dtype();) {
-      const Conversion next = next_conversion(kernels_, type, output_.dtype());
-      type = next.result;
-      if (next.kernel == nullptr) continue;
-      next.kernel(results.extra, results.value, nullptr, nullptr, count, 0);
-      std::swap(results.value, results.extra);
-    }
+  void write(const Accumulators& results, const BlockCursor& chunk) const {
     char* to = static_cast<char*>(output_.data()) + chunk.offsets()[0] * static_cast<int64_t>(size_of(output_.dtype()));
-    kernels_.copy(output_.dtype())({to, 0, kept_.stride(0, 0)}, {results.value, 0, 1}, 1, count);
+    const Matrix finished{finish(kernels_, reducer_, spec_, results, chunk.columns(), output_.dtype()), 0, 1};
+    kernels_.copy(output_.dtype())({to, 0, kept_.stride(0, 0)}, finished, 1, chunk.columns());
   }
 
   const Kernels& kernels_ = kernels();
@@ -211,16 +247,18 @@ class Reduce {
   Loop kept_;
   Loop reduced_;
   bool along_rows_;
+  bool gathers_;  // The input needs no computing, only a copy into dense rows.
   int64_t block_rows_;
   int64_t block_columns_;
   BlockOperands operands_;
-  std::optional<BlockPlan> plan_;  // None if the kernels read the input as it is.
+  std::optional<BlockPlan> plan_;  // None if the input needs no computing.
 };
 
 }  // namespace
 }  // namespace nd4j::cpu
 
 void nd4j::backend::reduce(const Program& program, const Dims& shape, const ReduceSpec& spec, const View& output) {
+  if (cpu::try_single_row(program, shape, spec, output)) return;
   const bool needs_positions = spec.reducer == Reducer::ArgMax || spec.reducer == Reducer::ArgMin;
   // The output has extent 1 on the reduced axes, so in place of positions it leaves them free to merge.
   cpu::Reduce(program, shape, spec, output, needs_positions ? cpu::reduced_positions(shape, spec.axes) : output).run();

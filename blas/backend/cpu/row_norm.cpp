@@ -1,3 +1,6 @@
+#include <cstdlib>
+#include <cstring>
+
 #include "backend/cpu/kernels.h"
 #include "backend/cpu/scratch.h"
 #include "backend/cpu/threads.h"
@@ -5,61 +8,100 @@
 #include "backend/primitives.h"
 #include "core/dtypes.h"
 
-namespace nd4j::backend {
+namespace nd4j::cpu {
 namespace {
 
-// A longer row no longer stays in the cache between passes, and may be the only work to share among threads.
-constexpr int64_t kLongestRow = 1 << 16;
-// Rows that are not dense are transposed into a buffer this many at a time, to use whole cache lines.
-constexpr int64_t kLeastStagedRows = 16;
-constexpr int64_t kLongestStagedRow = 1 << 13;
+using backend::BlockCursor;
+using backend::divide_up;
+
+// A larger block no longer stays in the cache between passes, and may be the only work to share among threads.
+constexpr int64_t kMostBlockElements = 1 << 18;
+constexpr int64_t kBlockElements = 2048;
+// Shorter rows spend their time combining lanes, and do better side by side.
+constexpr int64_t kShortRow = 32;
+
+// A block is some rows of `length` elements. Unless the kernel can take them where they are, they are copied to a
+// buffer: one after another, or, if `as_columns`, side by side.
+class Normalizer {
+ public:
+  Normalizer(backend::RowNorm norm, const View& x, int axis, const View& output)
+      : type_(x.dtype()),
+        working_type_(compute_type(type_)),
+        norm_(kernels_.row_norm[static_cast<size_t>(norm)][slot(working_type_)]),
+        operands_{&output, &x},
+        axis_(axis),
+        length_(x.shape()[axis]),
+        loop_(x.shape(), ~(AxisSet{1} << axis), operands_, 1),
+        as_columns_(loop_.extent(0) >= 8 &&
+                    (length_ < kShortRow || std::abs(loop_.stride(0, 1)) < std::abs(x.strides()[axis]))),
+        staged_(as_columns_ || is_half(type_) || x.strides()[axis] != 1 || output.strides()[axis] != 1) {
+    const int64_t unit = as_columns_ ? RowNormKernels::kColumnBytes / static_cast<int64_t>(size_of(working_type_)) : 1;
+    rows_ = divide_up(std::clamp<int64_t>(kBlockElements / length_, 1, loop_.extent(0)), unit) * unit;
+  }
+
+  [[nodiscard]] bool fits() const { return rows_ * length_ <= kMostBlockElements; }
+
+  void run() const {
+    const double per_row =
+        (as_columns_ ? 1 : 20) + static_cast<double>(length_) * (working_type_ == DType::Float64 ? 2 : 0.7);
+    parallel_for(BlockCursor::block_count(loop_, rows_, 1), static_cast<double>(loop_.size()) * per_row,
+                 [&](int64_t begin, int64_t end) {
+                   const Scratch stored(staged_ ? rows_ * length_ * size_of(type_) : 0);
+                   const Scratch widened(is_half(type_) ? rows_ * length_ * sizeof(float) : 0);
+                   for (BlockCursor cursor(loop_, rows_, 1, begin); begin < end; ++begin, cursor.advance()) {
+                     staged_ ? run_staged(cursor, stored.data(), is_half(type_) ? widened.data() : stored.data())
+                             : run_rows(block(cursor, 0), block(cursor, 1), cursor.columns());
+                   }
+                 });
+  }
+
+ private:
+  [[nodiscard]] Matrix block(const BlockCursor& cursor, size_t i) const {
+    char* start = static_cast<char*>(operands_[i]->data()) + cursor.offsets()[i] * static_cast<int64_t>(size_of(type_));
+    return {start, loop_.stride(0, i), operands_[i]->strides()[axis_]};
+  }
+
+  void run_rows(const Matrix& to, const Matrix& from, int64_t rows) const {
+    const auto width = static_cast<int64_t>(size_of(working_type_));
+    for (int64_t row = 0; row < rows; ++row) {
+      norm_.row(static_cast<char*>(to.data) + row * to.row_stride * width,
+                static_cast<char*>(from.data) + row * from.row_stride * width, length_);
+    }
+  }
+
+  void run_staged(const BlockCursor& cursor, char* stored, char* working) const {
+    const int64_t rows = cursor.columns();
+    const int64_t count = (as_columns_ ? rows_ : rows) * length_;
+    const Matrix buffer = as_columns_ ? Matrix{stored, 1, rows_} : Matrix{stored, length_, 1};
+    // Spare columns must hold ordinary numbers, or they would slow the kernel.
+    if (as_columns_ && rows < rows_) std::memset(stored, 0, count * size_of(type_));
+    kernels_.copy(type_)(buffer, block(cursor, 1), rows, length_);
+    if (working != stored)
+      kernels_.convert[slot(type_)][slot(working_type_)](working, stored, nullptr, nullptr, count, 0);
+    as_columns_ ? norm_.columns(working, length_, rows_) : run_rows({working, length_, 1}, {working, length_, 1}, rows);
+    if (working != stored)
+      kernels_.convert[slot(working_type_)][slot(type_)](stored, working, nullptr, nullptr, count, 0);
+    kernels_.copy(type_)(block(cursor, 0), buffer, rows, length_);
+  }
+
+  const Kernels& kernels_ = kernels();
+  DType type_;
+  DType working_type_;
+  const RowNormKernels& norm_;
+  const View* operands_[2];
+  int axis_;
+  int64_t length_;
+  backend::Loop loop_;
+  bool as_columns_;
+  bool staged_;
+  int64_t rows_;
+};
 
 }  // namespace
+}  // namespace nd4j::cpu
 
-bool normalize_rows(RowNorm norm, const View& x, int axis, const View& output) {
-  const DType type = x.dtype();
-  const int64_t length = x.shape()[axis];
-  const bool staged = is_half(type) || x.strides()[axis] != 1 || output.strides()[axis] != 1;
-  if (length > (staged ? kLongestStagedRow : kLongestRow)) return false;
-
-  const cpu::Kernels& kernels = cpu::kernels();
-  const cpu::RowNormKernel kernel = kernels.row_norm[static_cast<size_t>(norm)][cpu::slot(compute_type(type))];
-  const View* const operands[] = {&output, &x};
-  const Loop loop(x.shape(), ~(AxisSet{1} << axis), operands, 1);
-  const auto width = static_cast<int64_t>(size_of(type));
-  const int64_t rows = std::min(loop.extent(0), std::max<int64_t>(2048 / length, staged ? kLeastStagedRows : 1));
-  const double nanoseconds =
-      static_cast<double>(loop.size()) * (20 + static_cast<double>(length) * (width == 8 ? 3 : 0.7));
-
-  cpu::parallel_for(BlockCursor::block_count(loop, rows, 1), nanoseconds, [&](int64_t begin, int64_t end) {
-    const cpu::Scratch buffer(staged ? rows * length * width : 0);
-    const cpu::Scratch widened(is_half(type) ? length * sizeof(float) : 0);
-    const cpu::Matrix staging{buffer.data(), length, 1};
-    for (BlockCursor cursor(loop, rows, 1, begin); begin < end; ++begin, cursor.advance()) {
-      const auto block = [&](size_t i) {
-        return cpu::Matrix{static_cast<char*>(operands[i]->data()) + cursor.offsets()[i] * width, loop.stride(0, i),
-                           operands[i]->strides()[axis]};
-      };
-      const cpu::Matrix to = staged ? staging : block(0);
-      const cpu::Matrix from = staged ? staging : block(1);
-      if (staged) kernels.copy(type)(staging, block(1), cursor.columns(), length);
-      for (int64_t row = 0; row < cursor.columns(); ++row) {
-        char* target = static_cast<char*>(to.data) + row * to.row_stride * width;
-        const char* source = static_cast<const char*>(from.data) + row * from.row_stride * width;
-        if (is_half(type)) {
-          kernels.convert[cpu::slot(type)][cpu::slot(DType::Float32)](widened.data(), source, nullptr, nullptr, length,
-                                                                      0);
-          kernel(widened.data(), widened.data(), length);
-          kernels.convert[cpu::slot(DType::Float32)][cpu::slot(type)](target, widened.data(), nullptr, nullptr, length,
-                                                                      0);
-        } else {
-          kernel(target, source, length);
-        }
-      }
-      if (staged) kernels.copy(type)(block(0), staging, cursor.columns(), length);
-    }
-  });
-  return true;
+bool nd4j::backend::normalize_rows(RowNorm norm, const View& x, int axis, const View& output) {
+  const cpu::Normalizer normalizer(norm, x, axis, output);
+  if (normalizer.fits()) normalizer.run();
+  return normalizer.fits();
 }
-
-}  // namespace nd4j::backend

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "backend/cpu/kernels.h"
+#include "nd4j/program.h"
 
 namespace nd4j::cpu {
 

@@ -25,6 +25,8 @@ void conversion_kernel(void* out, const void* in, const void* /*b*/, const void*
   const auto* from = static_cast<const From*>(in);
   auto* to = static_cast<To*>(out);
   size_t i = 0;
+
+#pragma GCC unroll 4
   for (; i + kLanes <= count; i += kLanes) hn::StoreU(Convert()(to_tag, hn::LoadU(from_tag, from + i)), to_tag, to + i);
   if (i != count) {
     const Tail tail{count - i, kLanes, sizeof(From), sizeof(To), 1, 0};
@@ -70,6 +72,13 @@ struct IntegerToFloat {
   }
 };
 
+struct ByteToFloat {
+  template <class Tag, class V>
+  HWY_INLINE auto operator()(Tag to, V x) const {
+    return hn::ConvertTo(to, hn::PromoteTo(hn::RebindToSigned<Tag>(), x));
+  }
+};
+
 // Saturates, and takes NaN to 0.
 struct FloatToInteger {
   template <class Tag, class V>
@@ -102,6 +111,28 @@ void plain_kernel(void* out, const void* in, const void* /*b*/, const void* /*c*
   auto* to = static_cast<To*>(out);
   // NOLINTNEXTLINE(bugprone-signed-char-misuse): int8_t is a number here
   for (size_t i = 0; i < count; ++i) to[i] = kTruth ? static_cast<To>(from[i] != 0) : static_cast<To>(from[i]);
+}
+
+// Two vectors at a time, which halves the shuffles of Highway's one-vector form.
+void float_to_bfloat16(void* out, const void* in, const void* /*b*/, const void* /*c*/, size_t count,
+                       unsigned /*uniform*/) {
+  using Words = Vec<int32_t>;
+  const hn::ScalableTag<int16_t> halves;
+  const auto rounded = [](const float* from) HWY_ATTR {
+    const Vec<float> x = Vec<float>::load(from);
+    const Words bits = hn::BitCast(Words::Tag(), x.raw);
+    const Words nearest = bits + Words(0x7FFF) + (Words(hn::ShiftRight<16>(bits.raw)) & Words(1));
+    // Rounding could carry a NaN over into zero.
+    return hn::ShiftRight<16>(
+        hn::Or(nearest.raw, hn::BitCast(Words::Tag(), hn::VecFromMask(Vec<float>::Tag(), hn::IsNaN(x.raw)))));
+  };
+  const auto* from = static_cast<const float*>(in);
+  auto* to = static_cast<int16_t*>(out);
+  size_t i = 0;
+  for (; i + 2 * Words::kLanes <= count; i += 2 * Words::kLanes) {
+    hn::StoreU(hn::OrderedDemote2To(halves, rounded(from + i), rounded(from + i + Words::kLanes)), halves, to + i);
+  }
+  if (i != count) conversion_kernel<float, hwy::bfloat16_t, Narrow>(to + i, from + i, nullptr, nullptr, count - i, 0);
 }
 
 template <class T>
@@ -139,6 +170,7 @@ void add_halves(Kernels& kernels) {
 
 void add_kernels(Kernels& kernels) {
   add_halves<hwy::float16_t, hwy::bfloat16_t>(kernels);
+  kernels.convert[slot(DType::Float32)][slot(DType::BFloat16)] = float_to_bfloat16;
   add<float, double, Widen>(kernels);
   add<double, float, Narrow>(kernels);
   add<float, int32_t, FloatToInteger>(kernels);
@@ -148,7 +180,9 @@ void add_kernels(Kernels& kernels) {
   add<int64_t, double, IntegerToFloat>(kernels);
   add<uint64_t, double, IntegerToFloat>(kernels);
   add_plain<int8_t, int32_t>(kernels);
-  add_plain<uint8_t, int32_t, int64_t, float>(kernels);
+  add<uint8_t, int32_t, Widen>(kernels);
+  add<uint8_t, float, ByteToFloat>(kernels);
+  add_plain<uint8_t, int64_t>(kernels);
   add_plain<int16_t, int32_t>(kernels);
   add_plain<uint16_t, int32_t>(kernels);
   add_plain<int32_t, int8_t, int16_t, int64_t, float, double>(kernels);

@@ -55,6 +55,7 @@ HWY_INLINE void copy_line(T* to, int64_t to_step, const T* from, int64_t from_st
 template <class T>
 struct Transposer {
   using Tag = hn::CappedTag<T, 32 / sizeof(T)>;
+  static constexpr int64_t kLine = 64 / sizeof(T);
   static constexpr int64_t kRows = 16 / sizeof(T);
   static constexpr int64_t kColumns = hn::MaxLanes(Tag());
 
@@ -82,8 +83,36 @@ struct Transposer {
     for (int64_t i = 0; i < kRows; ++i) hn::StoreU(lines[i], tag, to + i * to_stride);
   }
 
+  // Moves squares of whole cache lines through a small buffer. With strides that are multiples of a page, a line would
+  // otherwise be evicted between its parts.
+  static void copy_by_lines(T* to, int64_t to_stride, const T* from, int64_t from_stride, int64_t rows,
+                            int64_t columns) {
+    HWY_ALIGN T square[kLine * kLine];
+    for (int64_t next_column = 0; next_column < columns; next_column += kLine) {
+      const int64_t column = std::min(next_column, columns - kLine);
+      for (int64_t next_row = 0; next_row < rows; next_row += kLine) {
+        const int64_t row = std::min(next_row, rows - kLine);
+        const T* source = from + column * from_stride + row;
+        for (int64_t c = 0; c < kLine; c += kColumns) {
+          // The next columns are too far apart for the hardware to foresee.
+          for (int64_t i = 0; i < kColumns && column + 2 * kLine <= columns; ++i)
+            __builtin_prefetch(source + (kLine + c + i) * from_stride, 0, 2);
+          for (int64_t r = 0; r < kLine; r += kRows)
+            turn(square + r * kLine + c, kLine, source + c * from_stride + r, from_stride);
+        }
+        for (int64_t r = 0; r < kLine; ++r) {
+          for (int64_t c = 0; c < kLine; c += Vec<T>::kLanes)
+            Vec<T>::load(square + r * kLine + c).store(to + (row + r) * to_stride + column + c);
+        }
+      }
+    }
+  }
+
   // Reads the source along its dense axis. At the edges the last piece overlaps the one before.
   static void copy(T* to, int64_t to_stride, const T* from, int64_t from_stride, int64_t rows, int64_t columns) {
+    const auto conflicts = [](int64_t stride) { return stride * sizeof(T) % 1024 == 0; };
+    if (std::min(rows, columns) >= kLine && (conflicts(to_stride) || conflicts(from_stride)))
+      return copy_by_lines(to, to_stride, from, from_stride, rows, columns);
     for (int64_t next_column = 0; next_column < columns; next_column += kColumns) {
       const int64_t column = std::min(next_column, columns - kColumns);
       for (int64_t next_row = 0; next_row < rows; next_row += kRows) {

@@ -1,5 +1,5 @@
-// The real functions of the formula vocabulary, for one Highway target. SLEEF supplies them, except the float32 ones
-// that activations and softmax spend their time in: inlined, those run two to five times as fast as a call.
+// The real functions of the formula vocabulary, for one Highway target. SLEEF supplies them, except those that
+// activations and softmax spend their time in: inlined, they run two to five times as fast as a call.
 
 #if defined(ND4J_MATH_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef ND4J_MATH_INL_H
@@ -9,6 +9,7 @@
 #endif
 
 #include <cmath>
+#include <limits>
 
 #include "backend/cpu/simd/vector-inl.h"
 
@@ -60,9 +61,6 @@ ND4J_SLEEF(ND4J_SLEEF_UNARY, erfc, u15, u15)
 ND4J_SLEEF(ND4J_SLEEF_UNARY, lgamma, u10, u10)
 ND4J_SLEEF(ND4J_SLEEF_BINARY, atan2, u35, u10)
 ND4J_SLEEF(ND4J_SLEEF_BINARY, pow, u10, u10)
-ND4J_SLEEF_UNARY(exp, F64, ND4J_SLEEF_F64(exp, u10))
-ND4J_SLEEF_UNARY(log, F64, ND4J_SLEEF_F64(log, u10))
-ND4J_SLEEF_UNARY(tanh, F64, ND4J_SLEEF_F64(tanh, u10))
 
 // These go wrong for huge or subnormal arguments. The wrappers below mend those lanes.
 namespace limited {
@@ -145,7 +143,7 @@ HWY_INLINE F64 log1p(F64 x) {
   return patched(limited::log1p(x), extreme, [](double lane) { return std::log1p(lane); }, x);
 }
 
-// Highest power first. The coefficients below are minimax fits, each within a quarter of a ULP.
+// Highest power first. The coefficients below are near-minimax fits, each within a quarter of a ULP.
 template <class T, class... Rest>
 HWY_INLINE Vec<T> polynomial(Vec<T> x, T first, Rest... rest) {
   Vec<T> sum(first);
@@ -153,85 +151,163 @@ HWY_INLINE Vec<T> polynomial(Vec<T> x, T first, Rest... rest) {
   return sum;
 }
 
-using I32 = Vec<int32_t>;
-HWY_INLINE I32 bits_of(F32 x) { return hn::BitCast(I32::Tag(), x.raw); }
-HWY_INLINE F32 from_bits(I32 bits) { return hn::BitCast(F32::Tag(), bits.raw); }
-HWY_INLINE F32 power_of_two(I32 n) { return from_bits(hn::ShiftLeft<23>((n + I32(127)).raw)); }
+template <class T>
+using Bits = Vec<hwy::MakeSigned<T>>;
+template <class T>
+inline constexpr int kFractionBits = hwy::MantissaBits<T>();
+
+template <class T>
+HWY_INLINE Bits<T> bits_of(Vec<T> x) {
+  return hn::BitCast(typename Bits<T>::Tag(), x.raw);
+}
+
+template <class T>
+HWY_INLINE Vec<T> from_bits(Bits<T> bits) {
+  return hn::BitCast(typename Vec<T>::Tag(), bits.raw);
+}
+
+// Adding this leaves the nearest integer in the low bits, with the exponent's bias added.
+template <class T>
+inline constexpr T kRounder = sizeof(T) == 4 ? 0x1.8p23 + 127 : 0x1.8p52 + 1023;
+
+// 2^n, from n + kRounder.
+template <class T>
+HWY_INLINE Vec<T> power_of_two(Vec<T> rounded) {
+  return from_bits<T>(hn::ShiftLeft<kFractionBits<T>>(bits_of(rounded).raw));
+}
 
 // ln 2, split so that a multiple of the first part is exact.
-inline constexpr float kLn2High = 0.693359375F;
-inline constexpr float kLn2Low = -2.12194440e-4F;
+template <class T>
+inline constexpr T kLn2High = sizeof(T) == 4 ? 0x1.63p-1 : 0x1.62e42feep-1;
+template <class T>
+inline constexpr T kLn2Low = static_cast<T>(sizeof(T) == 4 ? -2.1219444005469057e-4 : 1.9082149292705877e-10);
 
 // Keeps a NaN in x: x86's min and max then return their second argument, and Arm's fminnm the other one.
-HWY_INLINE F32 clamped(F32 x, float low, float high) {
-  if constexpr (HWY_ARCH_X86) return hn::Min(F32(high).raw, hn::Max(F32(low).raw, x.raw));
-  return min(max(x, F32(low)), F32(high));
+template <class T>
+HWY_INLINE Vec<T> clamped(Vec<T> x, double low, double high) {
+  if constexpr (HWY_ARCH_X86) return hn::Min(Vec<T>(high).raw, hn::Max(Vec<T>(low).raw, x.raw));
+  return min(max(x, Vec<T>(low)), Vec<T>(high));
 }
 
 // e^x = 2^n * (1 + fraction)
+template <class T>
 struct Exponential {
-  I32 n;
-  F32 fraction;
+  using V = Vec<T>;
+  V rounded;  // n + kRounder
+  V n;
+  V fraction;
+
+  HWY_INLINE explicit Exponential(V x)
+      : rounded(fma(x, V(1.4426950408889634), V(kRounder<T>))), n(rounded - V(kRounder<T>)) {
+    const V coarse = fma(n, V(-kLn2High<T>), x);
+    const V r = fma(n, V(-kLn2Low<T>), coarse);
+    const V square = r * r;
+    if constexpr (sizeof(T) == 4) {
+      fraction =
+          fma(polynomial(r, 0.00138825178F, 0.00836653821F, 0.0416672006F, 0.166665435F, 0.49999997F), square, r);
+    } else {
+      // Even and odd powers apart, to halve the chain of dependent steps.
+      const V even = polynomial(square, 2.091479665457699e-09, 2.755727335284493e-07, 2.4801587325811654e-05,
+                                0.0013888888888883653, 0.04166666666666667, 0.5);
+      const V odd = polynomial(square, 2.5105246725855422e-08, 2.7557255328775363e-06, 0.00019841269874876956,
+                               0.008333333333326119, 0.1666666666666667);
+      fraction = fma(fma(odd, r, even), square, r);
+    }
+  }
+
+  // Scales in two steps, so that the result can be subnormal or infinite.
+  [[nodiscard]] HWY_INLINE V value() const {
+    const V half = fma(n, V(0.5), V(kRounder<T>));
+    const V first = power_of_two(half);
+    return fma(fraction, first, first) * power_of_two(rounded - (half - V(kRounder<T>)));
+  }
+
+  // e^x + addend, for a normal 2^n.
+  [[nodiscard]] HWY_INLINE V plus(V addend) const {
+    const V scale = power_of_two(rounded);
+    return fma(fraction, scale, scale + addend);
+  }
 };
 
-HWY_INLINE Exponential split_exponential(F32 x) {
-  const F32 rounder(0x1.8p23F);  // Adding it leaves the nearest integer in the low bits.
-  const F32 shifted = fma(x, F32(1.44269504F), rounder);
-  const F32 n = shifted - rounder;
-  const F32 r = fma(n, F32(-kLn2Low), fma(n, F32(-kLn2High), x));
-  const F32 curve = polynomial(r, 0.00138825178F, 0.00836653821F, 0.0416672006F, 0.166665435F, 0.49999997F);
-  return {bits_of(shifted) - bits_of(rounder), fma(curve, r * r, r)};
+template <class T>
+HWY_INLINE Vec<T> exp(Vec<T> x) {
+  if (HWY_LIKELY(!any(abs(x) > Vec<T>(sizeof(T) == 4 ? 69 : 670)))) {
+    const Exponential<T> e(x);
+    const Vec<T> scale = power_of_two(e.rounded);
+    return fma(e.fraction, scale, scale);
+  }
+  return Exponential<T>(sizeof(T) == 4 ? clamped(x, -105, 89) : clamped(x, -746, 710)).value();
 }
-
-// In two steps, so that the result can be subnormal or infinite.
-HWY_INLINE F32 scaled_up(const Exponential& e) {
-  const I32 half = hn::ShiftRight<1>(e.n.raw);
-  const F32 first = power_of_two(half);
-  return fma(e.fraction, first, first) * power_of_two(e.n - half);
-}
-
-HWY_INLINE F32 exp(F32 x) { return scaled_up(split_exponential(clamped(x, -105, 89))); }
 
 HWY_INLINE F32 expm1(F32 x) {
-  const Exponential e = split_exponential(clamped(x, -20, 89));
-  const F32 scale = power_of_two(e.n);
-  return copysign(select(x > F32(20), scaled_up(e), fma(e.fraction, scale, scale - F32(1))), x);
+  const Exponential<float> e(clamped(x, -20, 89));
+  return copysign(select(x > F32(20), e.value(), e.plus(F32(-1))), x);
 }
 
-HWY_INLINE F32 tanh(F32 x) {
-  const F32 magnitude = clamped(abs(x), 0, 10);
-  const F32 square = magnitude * magnitude;
-  const F32 curve = polynomial(square, -0.00571704516F, 0.020650588F, -0.0537434965F, 0.133314908F, -0.333332837F);
-  const Exponential e = split_exponential(magnitude + magnitude);
-  const F32 scale = power_of_two(e.n);
-  const F32 far = F32(1) - F32(2) / fma(e.fraction, scale, scale + F32(1));
-  return copysign(select(magnitude < F32(0.625F), fma(curve * square, magnitude, magnitude), far), x);
+template <class T>
+HWY_INLINE Vec<T> tanh(Vec<T> x) {
+  using V = Vec<T>;
+  const V magnitude = clamped(abs(x), 0, 20);
+  const V square = magnitude * magnitude;
+  V curve;
+  if constexpr (sizeof(T) == 4) {
+    curve = polynomial(square, -0.00571704516F, 0.020650588F, -0.0537434965F, 0.133314908F, -0.333332837F);
+  } else {
+    curve = polynomial(square, 6.485163482777922e-06, -3.120110142576322e-05, 9.257116129553425e-05,
+                       -0.00023759064960553755, 0.0005896606577756978, -0.001455775412047804, 0.0035921217511549622,
+                       -0.008863235103240878, 0.021869488519008305, -0.05396825396789699, 0.13333333333333042,
+                       -0.3333333333333333);
+  }
+  const V far = V(1) - V(2) / Exponential<T>(magnitude + magnitude).plus(V(1));
+  return copysign(select(magnitude < V(0.625), fma(curve * square, magnitude, magnitude), far), x);
 }
 
 // log(x * 2^extra_exponent) + correction, for a normal, positive, finite x.
-HWY_INLINE F32 log_of_normal(F32 x, F32 extra_exponent, F32 correction) {
-  const I32 exponent = hn::ShiftRight<23>((bits_of(x) - bits_of(F32(0.70710678F))).raw);
-  const F32 f = from_bits(bits_of(x) - I32(hn::ShiftLeft<23>(exponent.raw))) - F32(1);
-  const F32 n = F32(hn::ConvertTo(F32::Tag(), exponent.raw)) + extra_exponent;
-  const F32 curve = polynomial(f, -0.0763449669F, 0.127615765F, -0.131601825F, 0.142017573F, -0.166233569F,
+template <class T>
+HWY_INLINE Vec<T> log_of_normal(Vec<T> x, Vec<T> extra_exponent, Vec<T> correction) {
+  using V = Vec<T>;
+  using Unsigned = hn::ScalableTag<hwy::MakeUnsigned<T>>;
+  // x = 2^n * (1 + f), with 1 + f between the square roots of 1/2 and 2.
+  const Bits<T> raised = bits_of(x) + bits_of(V(1)) - bits_of(V(0.7071067811865476));
+  const Bits<T> biased =
+      hn::BitCast(typename Bits<T>::Tag(), hn::ShiftRight<kFractionBits<T>>(hn::BitCast(Unsigned(), raised.raw)));
+  const V f = from_bits<T>(bits_of(x) + bits_of(V(1)) - Bits<T>(hn::ShiftLeft<kFractionBits<T>>(biased.raw))) - V(1);
+  const V n =
+      from_bits<T>(biased | bits_of(V(sizeof(T) == 4 ? 0x1.8p23 : 0x1.8p52))) - (V(kRounder<T>) - extra_exponent);
+  const V small = fma(n, V(kLn2Low<T>), correction);
+  if constexpr (sizeof(T) == 4) {
+    const V curve = polynomial(f, -0.0763449669F, 0.127615765F, -0.131601825F, 0.142017573F, -0.166233569F,
                                0.200012267F, -0.250008196F, 0.333333313F, -0.5F);
-  return fma(n, F32(kLn2High), f + fma(curve, f * f, fma(n, F32(kLn2Low), correction)));
+    return fma(n, V(kLn2High<T>), f + fma(curve, f * f, small));
+  } else {
+    // log(1 + f) = 2 * atanh(s), rearranged so that the exact f leads.
+    const V s = f / (V(2) + f);
+    const V half_square = V(0.5) * f * f;
+    const V curve = polynomial(s * s, 0.1461780715341737, 0.15331611722055002, 0.1818289243253687, 0.22222211089379496,
+                               0.28571428626253836, 0.3999999999989889, 0.666666666666667);
+    return fma(n, V(kLn2High<T>), f + (fma(s, fma(curve, s * s, half_square), small) - half_square));
+  }
 }
 
-HWY_INLINE Mask<float> is_normal_and_positive(F32 x) { return (x >= F32(0x1p-126F)) & (x < F32(INFINITY)); }
+template <class T>
+HWY_INLINE Mask<T> is_normal_and_positive(Vec<T> x) {
+  return (x >= Vec<T>(std::numeric_limits<T>::min())) & (x < Vec<T>(INFINITY));
+}
 
-HWY_INLINE F32 log(F32 x) {
-  if (HWY_LIKELY(!any(!is_normal_and_positive(x)))) return log_of_normal(x, F32(0), F32(0));
-  const Mask<float> subnormal = x < F32(0x1p-126F);
-  const F32 result = log_of_normal(select(subnormal, x * F32(0x1p23F), x), select(subnormal, F32(-23), F32(0)), F32(0));
-  return select(x > F32(0), select(x < F32(INFINITY), result, x), select(x == F32(0), F32(-INFINITY), F32(NAN)));
+template <class T>
+HWY_INLINE Vec<T> log(Vec<T> x) {
+  using V = Vec<T>;
+  if (HWY_LIKELY(all(is_normal_and_positive(x)))) return log_of_normal(x, V(0), V(0));
+  const Mask<T> subnormal = x < V(std::numeric_limits<T>::min());
+  const V result = log_of_normal(select(subnormal, x * V(0x1p54), x), select(subnormal, V(-54), V(0)), V(0));
+  return select(x > V(0), select(x < V(INFINITY), result, x), select(x == V(0), V(-INFINITY), V(NAN)));
 }
 
 HWY_INLINE F32 log1p(F32 x) {
   const F32 sum = F32(1) + x;
   // To first order, the rounding error of the sum adds error / sum.
   const F32 result = copysign(log_of_normal(sum, F32(0), (x - (sum - F32(1))) / sum), x);
-  if (HWY_LIKELY(!any(!is_normal_and_positive(sum)))) return result;
+  if (HWY_LIKELY(all(is_normal_and_positive(sum)))) return result;
   return select(is_normal_and_positive(sum), result, log(sum));
 }
 

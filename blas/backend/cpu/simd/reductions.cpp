@@ -28,6 +28,14 @@ const T* row_of(const ReduceBlock& block, int64_t row) {
   return static_cast<const T*>(block.data) + row * block.row_stride;
 }
 
+// With several instructions for each load, the core alone does not run far enough ahead to keep memory busy.
+template <class T>
+HWY_INLINE void prefetch_ahead(const T* x, size_t count) {
+  constexpr size_t kDistance = 2048;
+  for (size_t i = 0; i < count * sizeof(T); i += 64)
+    __builtin_prefetch(reinterpret_cast<const char*>(x) + kDistance + i);
+}
+
 // Calls strip(first column, columns, vector count as a constant) across a block. Only the last strip is partly filled.
 template <size_t kLanes, class Strip>
 HWY_INLINE void for_each_strip(size_t columns, Strip strip) {
@@ -105,6 +113,7 @@ HWY_INLINE T reduce_row(const T* x, size_t count) {
   V partial[kUnroll] = {identity, identity, identity, identity};
   size_t i = 0;
   for (; i + kUnroll * V::kLanes <= count; i += kUnroll * V::kLanes) {
+    prefetch_ahead(x + i, kUnroll * V::kLanes);
     for (size_t u = 0; u < kUnroll; ++u) partial[u] = combine(partial[u], V::load(x + i + u * V::kLanes));
   }
   for (; i + V::kLanes <= count; i += V::kLanes) partial[0] = combine(partial[0], V::load(x + i));
@@ -293,6 +302,7 @@ HWY_INLINE PowerSums<kLinear> power_sums_of_row(const T* x, size_t count, double
   PowerSums<kLinear> sums[kUnroll];
   size_t i = 0;
   for (; i + kUnroll * F64::kLanes <= count; i += kUnroll * F64::kLanes) {
+    prefetch_ahead(x + i, kUnroll * F64::kLanes);
     for (size_t u = 0; u < kUnroll; ++u) sums[u].add(distance(load_as_double(x + i + u * F64::kLanes)));
   }
   for (; i < count; i += F64::kLanes) {

@@ -60,11 +60,48 @@ HWY_FLATTEN void softmax_kernel(void* output, const void* input, size_t count) {
   }
 }
 
+// Each lane has a column of its own, so no step works across lanes.
+template <class T, bool kLog>
+HWY_FLATTEN void column_softmax_kernel(void* block, size_t rows, size_t stride) {
+  using V = Vec<T>;
+  constexpr size_t kBlock = 128;
+  auto* x = static_cast<T*>(block);
+  // Two vectors side by side keep the multipliers busy when columns are short.
+  for (T* top = x; top != x + stride; top += 2 * V::kLanes) {
+    V largest[] = {V::load(top), V::load(top + V::kLanes)};
+    V total[] = {V(0), V(0)};
+    const auto for_each = [&](size_t begin, size_t end, auto step) HWY_ATTR {
+      for (size_t row = begin; row < end; ++row) {
+        step(top + row * stride, 0);
+        step(top + row * stride + V::kLanes, 1);
+      }
+    };
+    for_each(1, rows, [&](T* at, int v) HWY_ATTR { largest[v] = hn::Max(largest[v].raw, V::load(at).raw); });
+    for (size_t begin = 0; begin < rows; begin += kBlock) {
+      V sum[] = {V(0), V(0)};
+      for_each(begin, std::min(begin + kBlock, rows), [&](T* at, int v) HWY_ATTR {
+        const V shifted = V::load(at) - largest[v];
+        const V weights = exp(shifted);
+        (kLog ? shifted : weights).store(at);
+        sum[v] = sum[v] + weights;
+      });
+      for (int v = 0; v < 2; ++v) total[v] = total[v] + sum[v];
+    }
+    for (V& value : total) value = kLog ? log(value) : V(1) / value;
+    for_each(0, rows,
+             [&](T* at, int v) HWY_ATTR { (kLog ? V::load(at) - total[v] : V::load(at) * total[v]).store(at); });
+  }
+}
+
+template <class T>
+void add_for_type(Kernels& kernels) {
+  kernels.row_norm[0][slot(dtype_of<T>)] = {softmax_kernel<T, false>, column_softmax_kernel<T, false>};
+  kernels.row_norm[1][slot(dtype_of<T>)] = {softmax_kernel<T, true>, column_softmax_kernel<T, true>};
+}
+
 void add_kernels(Kernels& kernels) {
-  kernels.row_norm[0][slot(DType::Float32)] = softmax_kernel<float, false>;
-  kernels.row_norm[0][slot(DType::Float64)] = softmax_kernel<double, false>;
-  kernels.row_norm[1][slot(DType::Float32)] = softmax_kernel<float, true>;
-  kernels.row_norm[1][slot(DType::Float64)] = softmax_kernel<double, true>;
+  add_for_type<float>(kernels);
+  add_for_type<double>(kernels);
 }
 
 }  // namespace

@@ -69,6 +69,11 @@ HWY_INLINE bool any(Mask<T> mask) {
 }
 
 template <class T>
+HWY_INLINE bool all(Mask<T> mask) {
+  return hn::AllTrue(hn::ScalableTag<T>(), mask.raw);
+}
+
+template <class T>
 HWY_INLINE Vec<T> select(Mask<T> mask, Vec<T> a, Vec<T> b) {
   return hn::IfThenElse(mask.raw, a.raw, b.raw);
 }
