@@ -11,3 +11,4 @@
 #include "nd4j/op.h"           // IWYU pragma: export
 #include "nd4j/random.h"       // IWYU pragma: export
 #include "nd4j/settings.h"     // IWYU pragma: export
+#include "nd4j/sorting.h"      // IWYU pragma: export

@@ -1,0 +1,79 @@
+#include "legacy/gradients.h"
+
+#include <cstdlib>
+
+#include "core/device_memory.h"
+#include "core/dtypes.h"
+#include "nd4j/elementwise.h"
+#include "nd4j/factories.h"
+
+namespace nd4j::legacy {
+namespace {
+
+Expr added_to(Expr total, std::span<const NDArray> inputs) {
+  for (const NDArray& input : inputs) total = total + input;
+  return total;
+}
+
+struct ThresholdHeader {
+  int32_t entry_count;
+  int32_t length;
+  float threshold;
+  int32_t kind;
+};
+
+ThresholdHeader read_header(const void* encoding, const NDArray& vector) {
+  require(is_float(vector.dtype()) && vector.size() <= INT32_MAX,
+          "a threshold encoding needs up to {} floats, but got {}", INT32_MAX, vector);
+  require(encoding != nullptr, "the threshold encoding is null");
+  ThresholdHeader header{};
+  device::download(&header, encoding, sizeof header);
+  require(header.entry_count >= 0, "the threshold encoding claims {} entries", header.entry_count);
+  return header;
+}
+
+NDArray entries_of(const void* encoding, const ThresholdHeader& header) {
+  return wrap(static_cast<char*>(const_cast<void*>(encoding)) + sizeof header, DType::Int32, {header.entry_count});
+}
+
+}  // namespace
+
+void average(std::span<const NDArray> inputs, const NDArray* z) {
+  require(!inputs.empty(), "needs at least one input");
+  const NDArray& first = inputs[0];
+  const Expr total = added_to(cast(first, is_float(first.dtype()) ? first.dtype() : DType::Float64), inputs.subspan(1));
+  first.assign(total / inputs.size());
+  for (const NDArray& input : inputs.subspan(1)) input.assign(first);
+  if (z != nullptr) z->assign(first.reshape(z->shape()));
+}
+
+void accumulate(std::span<const NDArray> inputs, const NDArray& z) {
+  std::vector<NDArray> shaped;
+  for (const NDArray& input : inputs) shaped.push_back(input.reshape(z.shape()));
+  z.assign(added_to(z, shaped));
+}
+
+void encode_threshold(const NDArray& x, void* encoding) {
+  const ThresholdHeader header = read_header(encoding, x);
+  const NDArray signs = where(x >= header.threshold, 1, -cast(x <= -header.threshold, DType::Int8));
+  const std::vector<int8_t> on_host = signs.to_vector<int8_t>();
+  std::vector<int32_t> entries(header.entry_count);
+  int32_t scanned = 0;
+  for (size_t used = 0; scanned < x.size() && used < entries.size(); ++scanned) {
+    if (on_host[scanned] != 0) entries[used++] = on_host[scanned] * (scanned + 1);
+  }
+  entries_of(encoding, header).copy_from_host(entries.data(), DType::Int32);
+  x.slice(0, 0, scanned) -= cast(signs.slice(0, 0, scanned), x.dtype()) * header.threshold;
+}
+
+void decode_threshold(const void* encoding, const NDArray& z) {
+  const ThresholdHeader header = read_header(encoding, z);
+  std::vector<int32_t> multiples(z.size());
+  for (const int64_t entry : entries_of(encoding, header).to_vector<int32_t>()) {
+    require(std::abs(entry) <= z.size(), "entry {} is out of range for {} elements", entry, z.size());
+    if (entry != 0) multiples[std::abs(entry) - 1] += entry > 0 ? 1 : -1;
+  }
+  z += cast(array(multiples), z.dtype()) * header.threshold;
+}
+
+}  // namespace nd4j::legacy
