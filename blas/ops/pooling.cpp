@@ -3,7 +3,6 @@
 #include "core/dtypes.h"
 #include "nd4j/elementwise.h"
 #include "nd4j/factories.h"
-#include "nd4j/functions.h"
 #include "ops/families.h"
 #include "ops/gradients.h"
 #include "ops/windows.h"
@@ -37,7 +36,7 @@ class Pooling {
     return shape;
   }
 
-  void max(const NDArray& out) const { combine(Reducer::Max, padded_for_max(), out); }
+  void max(const NDArray& out) const { combine(Reducer::Max, windows_.padded(x_, lowest_value(x_.dtype())), out); }
 
   void average(const NDArray& out) const {
     const DType dtype = compute_type(x_.dtype());
@@ -46,27 +45,10 @@ class Pooling {
     out.assign(per_tap(sums));
   }
 
-  // Each window's gradient goes to the first tap that holds its maximum, and is then spent.
-  void max_gradient(const NDArray& g, const NDArray& out) const {
-    const NDArray padded = padded_for_max();
-    const NDArray unspent = g.astype(compute_type(g.dtype()));
-    const NDArray maxima = View::allocate(unspent.shape(), unspent.strides(), x_.dtype());
-    combine(Reducer::Max, padded, maxima);
-    const NDArray canvas = windows_.canvas_for(out, compute_type(out.dtype()));
-    for (int64_t tap = 0; tap < windows_.tap_count(); ++tap) {
-      const NDArray values = windows_.tap_of(padded, tap);
-      const Expr wins = (values == maxima) | isnan(values);
-      const NDArray targets[] = {unspent, windows_.tap_of(canvas, tap)};
-      const Expr results[] = {where(wins, 0, unspent), targets[1] + where(wins, unspent, 0)};
-      assign_all(targets, results);
-    }
-    windows_.crop(canvas, out);
-  }
+  void max_gradient(const NDArray& g, const NDArray& out) const { windows_.fold_at_maxima(x_, g, out); }
 
   void average_gradient(const NDArray& g, const NDArray& out) const {
-    NDArray shares = per_tap(cast(g, compute_type(g.dtype())));
-    for (int i = 0; i < windows_.rank(); ++i) shares = shares.expand_dims(2);
-    windows_.fold(shares.broadcast(windows_.columns_shape(x_.shape())), out);
+    windows_.fold(windows_.spread(per_tap(cast(g, compute_type(g.dtype())))), out);
   }
 
  private:
@@ -75,8 +57,6 @@ class Pooling {
     require(x.shape().size() == spatial_rank + 2, "x must have rank {}, but has shape {}", spatial_rank + 2, x.shape());
     return x;
   }
-
-  [[nodiscard]] NDArray padded_for_max() const { return windows_.padded(x_, lowest_value(x_.dtype())); }
 
   // The maximum or the sum of each window.
   void combine(Reducer reducer, const NDArray& padded, const NDArray& out) const {

@@ -2,7 +2,7 @@
 
 #include "core/dtypes.h"
 #include "nd4j/factories.h"
-#include "ops/overlap_add.h"
+#include "ops/window_scatters.h"
 
 namespace nd4j::ops {
 namespace {
@@ -27,6 +27,8 @@ void place(WindowAxis& axis, Padding padding) {
     axis.padding = (axis.padded_extent() - axis.extent) / 2;
   }
 }
+
+NDArray converted(const NDArray& array, DType dtype) { return array.dtype() == dtype ? array : array.astype(dtype); }
 
 }  // namespace
 
@@ -83,7 +85,7 @@ NDArray Windows::allocate_padded(const NDArray& images, DType dtype) const {
   if (images.shape(1) == 1 || images.strides()[1] != 1) return empty(shape, dtype);
   Dims stored = shape;
   std::rotate(stored.begin() + 1, stored.begin() + 2, stored.end());
-  element_count(stored);
+  element_count(stored);  // Refuses a size whose strides would overflow.
   Dims strides = dense_strides(stored);
   std::rotate(strides.begin() + 1, strides.end() - 1, strides.end());
   return View::allocate(shape, std::move(strides), dtype);
@@ -104,16 +106,6 @@ NDArray Windows::padded(const NDArray& images, Scalar fill) const {
   return result;
 }
 
-NDArray Windows::canvas_for(const NDArray& images, DType dtype) const {
-  NDArray canvas = has_padding() || images.dtype() != dtype ? allocate_padded(images, dtype) : images;
-  canvas.assign(0);
-  return canvas;
-}
-
-void Windows::crop(const NDArray& canvas, const NDArray& images) const {
-  if (canvas.data() != images.data()) images.assign(interior(canvas));
-}
-
 NDArray Windows::columns_of(const NDArray& padded_images) const {
   const Dims& steps = padded_images.strides();
   Dims strides{steps[0], steps[1]};
@@ -131,12 +123,33 @@ NDArray Windows::tap_of(const NDArray& padded_images, int64_t tap) const {
   return columns.tad(all_axes(columns.rank()) & ~tap_axes, tap);
 }
 
-void Windows::fold(const NDArray& columns, const NDArray& images) const {
+NDArray Windows::spread(const NDArray& pooled) const {
+  NDArray view = pooled;
+  for (int i = 0; i < rank(); ++i) view = view.expand_dims(kFirstSpatial);
+  return view.broadcast(columns_shape(pooled.shape()));
+}
+
+void Windows::accumulate(const NDArray& images, DType dtype, FunctionRef<void(const View&)> add) const {
   if (images.size() == 0) return;
+  const bool is_direct = !has_padding() && images.dtype() == dtype;
+  const NDArray sums = is_direct ? images : allocate_padded(images, dtype);
+  sums.assign(0);
+  if (const NDArray windows = columns_of(sums); windows.size() > 0) add(windows);
+  if (!is_direct) images.assign(interior(sums));
+}
+
+void Windows::fold(const NDArray& columns, const NDArray& images) const {
+  // Wrapping sums of any integers are the low bits of those in uint64.
   const DType dtype = is_float(columns.dtype()) ? compute_type(columns.dtype()) : DType::UInt64;
-  const NDArray canvas = canvas_for(images, dtype);
-  if (columns.size() > 0) overlap_add(columns.dtype() == dtype ? columns : columns.astype(dtype), columns_of(canvas));
-  crop(canvas, images);
+  accumulate(images, dtype, [&](const View& windows) { add_to_windows(converted(columns, dtype), windows); });
+}
+
+void Windows::fold_at_maxima(const NDArray& keys, const NDArray& pooled, const NDArray& images) const {
+  const DType dtype = compute_type(keys.dtype());
+  accumulate(images, dtype, [&](const View& windows) {
+    add_at_maxima(columns_of(padded(converted(keys, dtype), lowest_value(dtype))), spread(converted(pooled, dtype)),
+                  windows);
+  });
 }
 
 }  // namespace nd4j::ops

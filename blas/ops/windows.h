@@ -3,6 +3,7 @@
 // The geometry of a window that slides over images, for any number of spatial axes. Images are
 // [batch, channel, spatial...] views with any strides.
 
+#include "core/function_ref.h"
 #include "nd4j/ndarray.h"
 
 namespace nd4j::ops {
@@ -46,19 +47,22 @@ class Windows {
 
   // The images with `fill` around them: a copy, if there is any padding.
   [[nodiscard]] NDArray padded(const NDArray& images, Scalar fill) const;
-  // Zeros on which to sum what belongs in `images`, and the step that moves the sums there. The canvas is the images
-  // themselves if they need no padding and have the dtype.
-  [[nodiscard]] NDArray canvas_for(const NDArray& images, DType dtype) const;
-  void crop(const NDArray& canvas, const NDArray& images) const;
 
   // Every window of padded images, as a view of columns_shape. Elements repeat in it where windows overlap.
   [[nodiscard]] NDArray columns_of(const NDArray& padded_images) const;
   // One tap of every window, as a view of pooled_shape. Taps are numbered in row-major order.
   [[nodiscard]] NDArray tap_of(const NDArray& padded_images, int64_t tap) const;
+  // An array of pooled_shape, as a view of columns_shape that has each window's value at all its taps.
+  [[nodiscard]] NDArray spread(const NDArray& pooled) const;
+
   // The reverse of columns_of: each element of `images` becomes the sum of the taps that lie on it.
   void fold(const NDArray& columns, const NDArray& images) const;
+  // Each element of `images` becomes the sum of `pooled` over the windows in which `keys` has its first maximum there.
+  void fold_at_maxima(const NDArray& keys, const NDArray& pooled, const NDArray& images) const;
 
  private:
+  // Sets `images` to what `add` adds to the windows of zeros of this dtype.
+  void accumulate(const NDArray& images, DType dtype, FunctionRef<void(const View&)> add) const;
   [[nodiscard]] NDArray allocate_padded(const NDArray& images, DType dtype) const;
   [[nodiscard]] NDArray interior(const NDArray& padded_images) const;
 

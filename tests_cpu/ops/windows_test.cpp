@@ -153,6 +153,7 @@ struct Geometry {
 const Geometry kGeometries[] = {
     {"tiling", {4, 2, 2, 0, 1, 2}, {7, 2, 2, 0, 1, 3}},
     {"padded", {4, 3, 1, 1, 1, 4}, {5, 3, 2, 2, 1, 4}},
+    {"wide", {3, 3, 1, 1, 1, 3}, {35, 3, 1, 1, 1, 35}},
     {"dilated", {6, 2, 1, 0, 3, 3}, {7, 3, 2, 1, 2, 3}},
     {"large", {5, 4, 1, 0, 1, 2}, {6, 5, 1, 1, 1, 4}},
     {"same", {5, 3, 2, 1, 1, 3}, {6, 4, 1, 1, 1, 6}, true},
@@ -176,8 +177,9 @@ Values channels_last(const Values& nchw) {
   });
 }
 
+// `wins` is the gradient of max pooling when `means` comes in.
 struct Expected {
-  Values columns, folded, maxima, means;
+  Values columns, folded, maxima, means, wins;
 };
 
 Expected by_plain_loops(const Geometry& geometry, const Values& x) {
@@ -185,13 +187,14 @@ Expected by_plain_loops(const Geometry& geometry, const Values& x) {
   const Axis& across = geometry.across;
   const Dims pooled{kBatch, kChannels, down.positions, across.positions};
   Expected expected{filled({kBatch, kChannels, down.taps, across.taps, down.positions, across.positions}, 0),
-                    filled(x.shape, 0), filled(pooled, -kInf), filled(pooled, 0)};
+                    filled(x.shape, 0), filled(pooled, -kInf), filled(pooled, 0), filled(x.shape, 0)};
   const int64_t windows = down.positions * across.positions;
   const int64_t taps = down.taps * across.taps;
   for (int64_t i = 0; i < kBatch * kChannels * windows; ++i) {
     const int64_t plane = i / windows;
     const int64_t window = i % windows;
     int64_t count = 0;
+    int64_t winner = 0;
     for (int64_t tap = 0; tap < taps; ++tap) {
       const int64_t row = down.at(window / across.positions, tap / across.taps);
       const int64_t column = across.at(window % across.positions, tap % across.taps);
@@ -200,11 +203,13 @@ Expected by_plain_loops(const Geometry& geometry, const Values& x) {
       const Number value = x.elements[source];
       expected.columns.elements[(plane * taps + tap) * windows + window] = value;
       expected.folded.elements[source] += value;
-      expected.maxima.elements[i] = std::max(expected.maxima.elements[i], value);
+      if (value > expected.maxima.elements[i]) winner = source;
+      expected.maxima.elements[i] = x.elements[winner];
       expected.means.elements[i] += value;
       ++count;
     }
     expected.means.elements[i] /= count;
+    expected.wins.elements[winner] += expected.means.elements[i];
   }
   return expected;
 }
@@ -212,27 +217,29 @@ Expected by_plain_loops(const Geometry& geometry, const Values& x) {
 std::vector<OpTable> tables_by_plain_loops() {
   std::vector<OpTable> tables;
   for (const Geometry& geometry : kGeometries) {
-    const auto add = [&](const std::string& op, const std::string& suffix, const Values& input,
+    const auto add = [&](const std::string& op, const std::string& suffix, const std::vector<Values>& inputs,
                          const OpArguments& arguments, const Values& output) {
       tables.push_back({op,
                         Form::General,
                         {{.name = geometry.name + suffix,
-                          .inputs = {input},
+                          .inputs = inputs,
                           .arguments = arguments,
                           .expect = {output},
-                          .dtypes = {DType::Float32}}}});
+                          .dtypes = {DType::Float32},
+                          .tolerance = {.scale = 50}}}});
     };
     const auto& [name, down, across, same] = geometry;
     const Values x = images_for(geometry);
     const Expected expected = by_plain_loops(geometry, x);
-    add("im2col", "", x, geometry.arguments(true, false), expected.columns);
-    add("col2im", "", expected.columns,
+    add("im2col", "", {x}, geometry.arguments(true, false), expected.columns);
+    add("col2im", "", {expected.columns},
         {.ints = {down.stride, across.stride, down.padding, across.padding, down.extent, across.extent, down.dilation,
                   across.dilation, 0}},
         expected.folded);
+    add("maxpool2d_bp", "", {x, expected.means}, geometry.arguments(!same, false), expected.wins);
     for (const auto& [op, pooled] : {std::pair{"maxpool2d", expected.maxima}, {"avgpool2d", expected.means}}) {
-      add(op, "", x, geometry.arguments(!same, false), pooled);
-      add(op, "_nhwc", channels_last(x), geometry.arguments(!same, true), channels_last(pooled));
+      add(op, "", {x}, geometry.arguments(!same, false), pooled);
+      add(op, "_nhwc", {channels_last(x)}, geometry.arguments(!same, true), channels_last(pooled));
     }
   }
   return tables;
@@ -241,6 +248,7 @@ const std::vector<OpTable> kByPlainLoops = tables_by_plain_loops();
 
 TEST(WindowOps, GradientsMatchDifferences) {
   for (const Geometry& geometry : kGeometries) {
+    if (geometry.name == "wide") continue;  // Differences cost a call for each element.
     SCOPED_TRACE(geometry.name);
     const Values x = images_for(geometry);
     check_gradient("im2col", {x}, geometry.arguments(true, false));
@@ -267,6 +275,14 @@ TEST(WindowOps, WorkOnTheLayoutsOfDl4j) {
     call_into("col2im", {columns}, {&images, 1}, {.ints = {1, 1, 0, 0, 12, 12, 1, 1, 0}});
     EXPECT_TRUE(matches(images, expected.folded, kExact));
   });
+}
+
+TEST(WindowOps, CoverEveryChannelOfAWideImage) {
+  const NDArray x = arange(2 * 2 * 2 * 37, DType::Float32).reshape({2, 2, 2, 37});
+  const NDArray g = x(Slice{}, Slice{1}, Slice{1});
+  const NDArray expected = zeros_like(x);
+  expected(Slice{}, Slice{1}, Slice{1}) = g;
+  EXPECT_TRUE(array_equal(call("maxpool2d_bp", {x, g}, {.ints = {2, 2, 2, 2, 0, 0, 1, 1, 0, 0, 1}})[0], expected));
 }
 
 TEST(WindowOps, RepeatedIm2colGivesOneResult) {

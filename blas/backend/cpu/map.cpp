@@ -58,8 +58,9 @@ bool choose_rows(Loop& loop, std::span<const View* const> operands) {
     }
   }
   if (loop.extent(0) * loop.extent(1) < 64) {
+    // The nearest level that is long enough keeps neighbouring blocks close in memory.
     size_t longest = 1;
-    for (size_t level = 2; level < loop.levels(); ++level) {
+    for (size_t level = 2; level < loop.levels() && loop.extent(0) * loop.extent(longest) < 64; ++level) {
       if (loop.extent(level) > loop.extent(longest)) longest = level;
     }
     loop.pair_with_innermost(longest);
@@ -115,7 +116,7 @@ void map_blocks(const Kernels& kernels, const Program& program, std::span<const 
   const bool is_copy = program.code.size() == 1 && program.code[0].opcode == Opcode::Load && outputs.size() == 1 &&
                        program.code[0].type == output.dtype();
   if (is_copy && in_place) return;
-  if (is_copy && !stream) {
+  if (is_copy && (!stream || loop.extent(0) < BlockPlan::kShortRow)) {
     copy_blocks(kernels, loop, transposes, output, program.inputs[0]);
     return;
   }

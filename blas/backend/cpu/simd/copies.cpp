@@ -28,6 +28,20 @@ HWY_INLINE void copy_dense(T* to, const T* from, int64_t count) {
   Vec<T>::load(from + count - kLanes).store(to + count - kLanes);
 }
 
+// Dense rows of kPiece to 2 * kPiece bytes, each as two moves that may overlap.
+template <size_t kPiece, class T>
+HWY_INLINE void copy_short_rows(T* to, int64_t to_stride, const T* from, int64_t from_stride, int64_t rows,
+                                size_t bytes) {
+  if constexpr (kPiece > sizeof(T)) {
+    if (bytes < kPiece) return copy_short_rows<kPiece / 2>(to, to_stride, from, from_stride, rows, bytes);
+  }
+  const size_t last = (bytes - kPiece) / sizeof(T);
+  for (int64_t row = 0; row < rows; ++row) {
+    std::memcpy(to + row * to_stride, from + row * from_stride, kPiece);
+    std::memcpy(to + row * to_stride + last, from + row * from_stride + last, kPiece);
+  }
+}
+
 // Steps known at compile time let the compiler vectorise with shuffles.
 template <int64_t kStep, class T>
 HWY_INLINE void gather_fixed(T* HWY_RESTRICT to, const T* HWY_RESTRICT from, int64_t count) {
@@ -139,6 +153,10 @@ void copy_kernel(const Matrix& to_matrix, const Matrix& from_matrix, int64_t row
   if (to.column_stride == 1 && from.row_stride == 1 && from.column_stride != 0 && from.column_stride != 1 &&
       rows >= Transposer<T>::kRows && columns >= Transposer<T>::kColumns) {
     Transposer<T>::copy(target, to.row_stride, source, from.column_stride, rows, columns);
+    return;
+  }
+  if (to.column_stride == 1 && from.column_stride == 1 && columns > 1 && columns * sizeof(T) <= 64) {
+    copy_short_rows<32>(target, to.row_stride, source, from.row_stride, rows, columns * sizeof(T));
     return;
   }
   if (columns < 8 && rows > columns) flip();
