@@ -7,3 +7,4 @@ target_include_directories(runtests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 # Tests spend their time in the library, and optimising them would triple the build.
 target_compile_options(runtests PRIVATE -O0)
 target_link_libraries(runtests PRIVATE nd4j::nd4j GTest::gtest_main)
+set_source_files_properties(ops/reference_test.cpp PROPERTIES COMPILE_DEFINITIONS ND4J_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
