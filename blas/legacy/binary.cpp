@@ -127,6 +127,7 @@ constexpr Row kRows[] = {
     {36, kNone, kNone, "LeakyRELUDerivative", leaky_relu_derivative},
     {37, 37, kNone, "ReplaceNans", [](In in) { return where(isnan(in.x), in.y, in.x); }},
     {38, kNone, kNone, "LogX", [](In in) { return log(in.real_x()) / log(in.real_y()); }},
+    // One kernel, unlike x < y ? y : x, from which it differs only if the cutoff is NaN.
     {39, kNone, kNone, "RELU", of_x_y<Maximum>},
     {40, kNone, kNone, "RELU6", [](In in) { return minimum(maximum(in.x, in.y), 6); }},
     {41, kNone, kNone, "Step", greater},

@@ -1,5 +1,6 @@
 #include "legacy/samplers.h"
 
+#include <cmath>
 #include <numbers>
 
 #include "array/expr_builder.h"
@@ -61,7 +62,7 @@ ND4J_BODY double large_poisson(Draws& draws, double mean) {
 
 struct Poisson {
   ND4J_BODY double operator()(Draws& draws, double mean) const {
-    if (!(mean >= 0 && mean < INFINITY)) return NAN;
+    if (mean < 0 || !std::isfinite(mean)) return NAN;
     if (mean >= 10) return large_poisson(draws, mean);
     // Counts the arrivals of a unit-rate process before time `mean`.
     int arrivals = 0;
@@ -73,7 +74,7 @@ struct Poisson {
 // Marsaglia and Tsang (2000), at rate 1.
 struct Gamma {
   ND4J_BODY double operator()(Draws& draws, double shape) const {
-    if (!(shape > 0 && shape < INFINITY)) return NAN;
+    if (shape <= 0 || !std::isfinite(shape)) return NAN;
     const double boost = shape < 1 ? ::pow(draws.unit(), 1 / shape) : 1;
     const double d = (shape < 1 ? shape + 1 : shape) - 1.0 / 3;
     for (;;) {
