@@ -8,6 +8,7 @@ Usage: ./buildnativeoperations.sh [OPTION]... [clean]
 Sets up the dependencies and builds blasbuild/<chip>/blas/libnd4j<chip>.so. An empty value means the default.
 
       --demo [FOLDER]         Then train a classifier on FOLDER's MNIST-format files (default: generated data)
+      --jvm                   Then build the ND4J backend jar and install it with Maven (needs a JDK and mvn)
   -t, --tests                 Also build the tests; tests_cpu/run_tests.sh builds and runs them
       --benchmark             Also build the benchmark; benchmarks/run.sh builds and runs it
   -c, --chip NAME             cpu (default)
@@ -38,7 +39,7 @@ refuse() {
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 declare -A value
-demo=false demo_arguments=() tests=false benchmark=false clean=false pinned=true
+demo=false demo_arguments=() jvm=false tests=false benchmark=false clean=false pinned=true
 
 while (($#)); do
   flag=$1
@@ -53,6 +54,7 @@ while (($#)); do
       fi
       continue
       ;;
+    --jvm) jvm=true && continue ;;
     -t | --tests) tests=true && continue ;;
     --benchmark) benchmark=true && continue ;;
     --system-dependencies) pinned=false && continue ;;
@@ -137,6 +139,11 @@ esac
 jobs=${value[jobs]:-${MAKEJ:-$(nproc)}}
 [[ $jobs =~ ^[1-9][0-9]*$ ]] || refuse "the job count must be a positive number, not '$jobs'"
 
+if $jvm; then
+  [[ $shared == ON && -z $sanitizers ]] || refuse "--jvm needs a dynamic library without sanitizers"
+  type -P mvn >/dev/null || refuse "--jvm needs Maven and a JDK of version 11 or later, but mvn is not on the PATH"
+fi
+
 if $clean; then rm -rf "$root/blasbuild"; fi
 if $pinned; then
   # shellcheck source=cmake/environment.sh
@@ -157,4 +164,11 @@ cmake -S "$root" -B "$build" --log-level=WARNING -DCMAKE_BUILD_TYPE=$build_type 
   -DND4J_SANITIZERS=$sanitizers -DND4J_WARNINGS_AS_ERRORS="${CI:-OFF}"
 cmake --build "$build" --parallel "$jobs" --target "${targets[@]}"
 
+if $jvm; then
+  mvn --batch-mode --quiet --file "$root/jvm" install -Dengine.library="$build/blas/lib${value[name]:-nd4j$chip}.so"
+  rm -rf "$build/jvm"
+  mkdir "$build/jvm"
+  cp "$root"/jvm/target/nd4jx-"$chip"-*.jar "$build/jvm"
+  echo "Installed dev.nd4jx:nd4jx-$chip, and left a copy in $build/jvm"
+fi
 if $demo; then exec "$build/examples/train_classifier" "${demo_arguments[@]}"; fi

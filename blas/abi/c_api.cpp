@@ -13,10 +13,6 @@ namespace {
 
 using Arrays = SmallVector<NDArray, 4>;
 
-NDArray array_of(const Nd4jArray& array, std::string_view name) {
-  return borrowed_array(array.data, array.shape_info, name, 0, array.capacity > 0 ? array.capacity : -1);
-}
-
 // Runs `body` with the caller's generator, and stores the state that it leaves. With none, the clock seeds one.
 template <class Body>
 void with_random(Nd4jRandomState* state, bool is_needed, const Body& body) {

@@ -39,6 +39,11 @@ int attempt(const Body& body) noexcept {
   }
 }
 
+template <class Body>
+int attempt_as(std::string_view name, const Body& body) {
+  return attempt([&] { named(name, body); });
+}
+
 template <class T, class Pointee>
 T& handle(Pointee* pointer, std::string_view name) {
   require(pointer != nullptr, "{} is null", name);

@@ -5,8 +5,10 @@
 #include <atomic>
 #include <mutex>
 
+#include "abi/guard.h"
 #include "core/device_memory.h"
 #include "core/shape_info.h"
+#include "nd4j/c_api.h"
 #include "nd4j/op.h"
 
 namespace nd4j::abi {
@@ -71,6 +73,12 @@ namespace nd4j::abi {
 // not negative, it reaches outside [data - room_before, data + room_after).
 NDArray borrowed_array(void* data, const int64_t* shape_info, std::string_view name, int64_t room_before = 0,
                        int64_t room_after = -1);
+inline NDArray array_of(const Nd4jArray& array, std::string_view name) {
+  return borrowed_array(array.data, array.shape_info, name, 0, array.capacity > 0 ? array.capacity : -1);
+}
+inline NDArray required_array(const Nd4jArray* array, std::string_view name) {
+  return array_of(handle<const Nd4jArray>(array, name), name);
+}
 // An array in a handle's storage, brought up to date in the backend's memory. An empty array needs no handle.
 NDArray bound_array(const OpaqueDataBuffer* buffer, const int64_t* shape_info, std::string_view name);
 // Call after writing to a bound array. Null is allowed.

@@ -111,6 +111,15 @@ ND4J_EXPORT const char* nd4j_last_error(void) ND4J_NOEXCEPT;
 ND4J_EXPORT int nd4j_make_shape_info(int32_t dtype, int32_t rank, const int64_t* shape, const int64_t* strides,
                                      int64_t* shape_info) ND4J_NOEXCEPT;
 
+/* Describes the sub-arrays that span `axes`, and unlike tadOnlyShapeInfo keeps nothing. Writes their shapeInfo, which
+ * is no longer than the parent's, and to an int64 vector the element at which each starts. */
+ND4J_EXPORT int nd4j_describe_tads(const int64_t* shape_info, const int64_t* axes, int64_t axis_count,
+                                   int64_t* tad_info, const Nd4jArray* offsets) ND4J_NOEXCEPT;
+
+/* scatterUpdate with no TAD packs: in order of i, combines TAD indices[i] of x with TAD i of `updates`. */
+ND4J_EXPORT int nd4j_update_tads(int32_t operation, const Nd4jArray* x, const Nd4jArray* indices,
+                                 const Nd4jArray* updates, const int64_t* axes, int64_t axis_count) ND4J_NOEXCEPT;
+
 /* The hash that identifies a named op. Synonyms give the canonical name's. */
 ND4J_EXPORT int nd4j_find_op(const char* name, int64_t* hash) ND4J_NOEXCEPT;
 ND4J_EXPORT int nd4j_run_op(int64_t hash, const Nd4jOpCall* call) ND4J_NOEXCEPT;

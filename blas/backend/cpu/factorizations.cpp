@@ -1,0 +1,88 @@
+#include "backend/factorizations.h"
+
+#include <cblas.h>
+
+#include <complex>
+#define lapack_complex_float std::complex<float>
+#define lapack_complex_double std::complex<double>
+#include <lapacke.h>
+
+#include "backend/cpu/threads.h"
+#include "core/require.h"
+
+namespace nd4j::backend {
+namespace {
+
+// Converts to the element pointer of whichever precision a routine has.
+struct Elements {
+  void* data;
+  template <class T>
+  operator T*() const {
+    return static_cast<T*>(data);
+  }
+};
+
+Elements elements(const View* view) { return {view != nullptr ? view->data() : nullptr}; }
+int rows(const View& a) { return static_cast<int>(a.shape(0)); }
+int columns(const View& a) { return static_cast<int>(a.shape(1)); }
+char letter(Triangle triangle) { return triangle == Triangle::Lower ? 'L' : 'U'; }
+
+// Calls the routine for a's dtype on a share of the cores, and returns its status.
+template <class Single, class Double, class... Arguments>
+int run(Single single, Double twice, const View& a, Arguments... arguments) {
+  // OpenBLAS's threads only start to pay at a few hundred rows.
+  const double nanoseconds = 1e-3 * static_cast<double>(a.size()) * std::min(rows(a), columns(a));
+  const cpu::Team team(nanoseconds, a.size());
+  const cpu::LibraryThreads threads(team.size());
+  const int status =
+      a.dtype() == DType::Float32 ? single(LAPACK_COL_MAJOR, arguments...) : twice(LAPACK_COL_MAJOR, arguments...);
+  require(status != LAPACK_WORK_MEMORY_ERROR, "out of memory for LAPACK's workspace");
+  require(status >= 0, "LAPACK refused argument {}", -status);
+  return status;
+}
+
+}  // namespace
+
+// The routines that need no workspace are called in their _work form, which lets NaN propagate.
+
+void factor_lu(const View& a, const View& pivots) {
+  run(LAPACKE_sgetrf_work, LAPACKE_dgetrf_work, a, rows(a), columns(a), elements(&a), rows(a), elements(&pivots));
+}
+
+void factor_qr(const View& a, const View& tau) {
+  run(LAPACKE_sgeqrf, LAPACKE_dgeqrf, a, rows(a), columns(a), elements(&a), rows(a), elements(&tau));
+}
+
+void expand_qr(const View& a, const View& tau) {
+  run(LAPACKE_sorgqr, LAPACKE_dorgqr, a, rows(a), columns(a), static_cast<int>(tau.size()), elements(&a), rows(a),
+      elements(&tau));
+}
+
+int64_t factor_cholesky(const View& a, Triangle triangle) {
+  return run(LAPACKE_spotrf_work, LAPACKE_dpotrf_work, a, letter(triangle), rows(a), elements(&a), rows(a));
+}
+
+bool factor_svd(const View& a, const View& values, const View* u, const View* vt) {
+  const View unconverged = View::allocate(values.shape(), a.dtype());
+  return run(LAPACKE_sgesvd, LAPACKE_dgesvd, a, u != nullptr ? 'A' : 'N', vt != nullptr ? 'A' : 'N', rows(a),
+             columns(a), elements(&a), rows(a), elements(&values), elements(u), rows(a), elements(vt), columns(a),
+             elements(&unconverged)) == 0;
+}
+
+bool factor_symmetric(const View& a, Triangle triangle, bool vectors, const View& values) {
+  return run(LAPACKE_ssyev, LAPACKE_dsyev, a, vectors ? 'V' : 'N', letter(triangle), rows(a), elements(&a), rows(a),
+             elements(&values)) == 0;
+}
+
+void solve_triangular(const View& a, Triangle triangle, const View& b) {
+  const auto solver = [&](auto trsm) {
+    return [&, trsm](int /*layout*/) {
+      trsm(CblasColMajor, CblasLeft, triangle == Triangle::Lower ? CblasLower : CblasUpper, CblasNoTrans, CblasNonUnit,
+           rows(b), columns(b), 1, elements(&a), rows(a), elements(&b), rows(b));
+      return 0;
+    };
+  };
+  run(solver(cblas_strsm), solver(cblas_dtrsm), b);
+}
+
+}  // namespace nd4j::backend

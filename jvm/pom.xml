@@ -1,0 +1,102 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!-- Built by buildnativeoperations.sh, which supplies the engine library and its compiler. -->
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>dev.nd4jx</groupId>
+  <artifactId>nd4jx-cpu</artifactId>
+  <version>0.1.0</version>
+  <description>A CPU backend for ND4J and DL4J 1.0.0-M2.1</description>
+  <licenses>
+    <license>
+      <name>Apache-2.0</name>
+    </license>
+  </licenses>
+
+  <properties>
+    <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <maven.compiler.release>11</maven.compiler.release>
+    <engine.library>${project.basedir}/../blasbuild/cpu/blas/libnd4jcpu.so</engine.library>
+    <bindings>${project.build.directory}/generated-sources/bindings</bindings>
+  </properties>
+
+  <dependencies>
+    <!-- Stock's Java classes, without its binaries. -->
+    <dependency>
+      <groupId>org.nd4j</groupId>
+      <artifactId>nd4j-native</artifactId>
+      <version>1.0.0-M2.1</version>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.nd4j</groupId>
+      <artifactId>nd4j-native-api</artifactId>
+      <version>1.0.0-M2.1</version>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <version>3.5.0</version>
+        <executions>
+          <execution>
+            <id>write-binding</id>
+            <phase>generate-sources</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>${java.home}/bin/java</executable>
+              <arguments>
+                <argument>-classpath</argument>
+                <classpath/>
+                <argument>tools/WriteBinding.java</argument>
+                <argument>../include/legacy/NativeOps.h</argument>
+                <argument>${bindings}</argument>
+              </arguments>
+              <sourceRoot>${bindings}</sourceRoot>
+            </configuration>
+          </execution>
+          <execution>
+            <id>bundle-libraries</id>
+            <phase>process-classes</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>tools/bundle_libraries.sh</executable>
+              <arguments>
+                <argument>${engine.library}</argument>
+                <argument>${java.home}</argument>
+                <classpath/>
+              </arguments>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <version>3.13.0</version>
+        <configuration>
+          <compilerArgs>
+            <!-- The warnings left out are about stock's jars. -->
+            <arg>-Xlint:all,-deprecation,-classfile,-path,-options</arg>
+            <arg>-Werror</arg>
+            <arg>-proc:none</arg>
+          </compilerArgs>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <version>3.4.2</version>
+      </plugin>
+    </plugins>
+  </build>
+</project>

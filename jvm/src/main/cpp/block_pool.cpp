@@ -1,0 +1,77 @@
+#include "block_pool.h"
+
+#include <array>
+#include <atomic>
+#include <cstring>
+#include <mutex>
+#include <utility>
+
+#include "nd4j/c_api.h"
+
+namespace nd4jx {
+namespace {
+
+constexpr int64_t kStep = 256;
+constexpr int64_t kPooledBelow = 64 << 10;
+
+struct FreeBlock {
+  FreeBlock* next;
+};
+
+std::mutex mutex;
+std::array<FreeBlock*, kPooledBelow / kStep + 1> free_lists;
+std::atomic<int64_t> pooled_bytes = 0;
+std::atomic<int64_t> limit = 0;
+
+int64_t steps_for(int64_t bytes) { return (bytes + kStep - 1) / kStep; }
+bool is_pooled(int64_t bytes) { return bytes > 0 && bytes < kPooledBelow; }
+
+void* pop(int64_t steps) {
+  const std::scoped_lock lock(mutex);
+  FreeBlock*& head = free_lists[steps];
+  if (head == nullptr) return nullptr;
+  pooled_bytes -= steps * kStep;
+  return std::exchange(head, head->next);
+}
+
+void shrink_pool_to(int64_t bytes) {
+  for (int64_t steps = steps_for(kPooledBelow); steps > 0 && pooled_bytes > bytes;) {
+    void* block = pop(steps);
+    if (block == nullptr) --steps;
+    nd4j_release(block);
+  }
+}
+
+}  // namespace
+
+void* take_block(int64_t bytes) {
+  if (!is_pooled(bytes)) return nd4j_allocate(bytes, true);
+  if (void* block = pop(steps_for(bytes))) return std::memset(block, 0, bytes);
+  // A full pool with nothing of this size holds the sizes of some earlier work.
+  if (pooled_bytes + kPooledBelow > limit) shrink_pool_to(limit / 2);
+  return nd4j_allocate(steps_for(bytes) * kStep, true);
+}
+
+void give_block(void* block, int64_t bytes) {
+  const int64_t steps = steps_for(bytes);
+  if (!is_pooled(bytes) || pooled_bytes + steps * kStep > limit) return nd4j_release(block);
+  const std::scoped_lock lock(mutex);
+  free_lists[steps] = new (block) FreeBlock{free_lists[steps]};
+  pooled_bytes += steps * kStep;
+}
+
+int64_t cached_bytes() { return pooled_bytes + nd4j_bytes_cached(); }
+int64_t used_bytes() { return nd4j_bytes_in_use() - pooled_bytes; }
+
+void set_cache_limit(int64_t bytes) {
+  limit = bytes;
+  shrink_pool_to(bytes);
+  nd4j_set_cache_limit(bytes);
+}
+
+void trim_caches() {
+  shrink_pool_to(0);
+  nd4j_trim_caches();
+}
+
+}  // namespace nd4jx

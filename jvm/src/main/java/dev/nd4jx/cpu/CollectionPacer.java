@@ -1,0 +1,111 @@
+package dev.nd4jx.cpu;
+
+import dev.nd4jx.engine.Engine;
+import java.util.function.Supplier;
+import org.bytedeco.javacpp.Pointer;
+
+/**
+ * Prompts collections as off-heap garbage grows. An array's Java objects are too small to cause one, and until there is
+ * one, every temporary takes fresh pages, which cost more than most ops.
+ */
+final class CollectionPacer {
+  private static final long LEAST_BUDGET = 32L << 20;
+  private static final long GREATEST_BUDGET = 1L << 30;
+  private static final double GREATEST_SHARE_OF_TIME = 0.05;
+  // A full collection takes about this long, and a nanosecond more for each byte that is live on the heap.
+  private static final long FULL_COLLECTION_NANOSECONDS = 5_000_000;
+  private static final int ATTEMPTS = 3;
+
+  /** The garbage that keeps collection within its share of the time. */
+  private static long budget = LEAST_BUDGET;
+  /** How far the claimed bytes may rise above their low water before the next collection. */
+  private static volatile long allowance;
+  /** What was live after the last full collection. Negative until the next collection can tell. */
+  private static long liveAfterFull;
+  private static long youngNanoseconds;
+  private static long liveHeap;
+  private static long lastEnd = System.nanoTime();
+
+  static {
+    setAllowance();
+  }
+
+  private CollectionPacer() {}
+
+  static long takeBlock(long bytes) {
+    if (isDue())
+      collect();
+    long address = Engine.takeBlock(bytes);
+    return address != 0 ? address : retrying(() -> {
+      long retried = Engine.takeBlock(bytes);
+      if (retried == 0)
+        throw Engine.failure();
+      return retried;
+    });
+  }
+
+  /** Repeats an allocation that fails, after freeing all that can be freed. */
+  static <T> T retrying(Supplier<T> allocation) {
+    for (int attempt = 1;; attempt++) {
+      try {
+        return allocation.get();
+      } catch (RuntimeException failure) {
+        if (attempt == ATTEMPTS)
+          throw failure;
+        HeapCollector.forceCollectAll();
+        Engine.trimCaches();
+      }
+    }
+  }
+
+  private static boolean isDue() {
+    return Claim.claimedBytes() - Claim.lowWater() > allowance;
+  }
+
+  private static synchronized void collect() {
+    if (!isDue())
+      return;
+    long start = System.nanoTime();
+    long live = Claim.lowWater();
+    liveAfterFull = liveAfterFull < 0 ? live : Math.min(liveAfterFull, live);
+    // Arrays that died in the old generation survive young collections, and so look live.
+    long promoted = live - liveAfterFull;
+    if (promoted > Math.min(Math.max(liveAfterFull, GREATEST_BUDGET), Math.max(headroom() / 2, live / 8))) {
+      HeapCollector.forceCollectAll();
+      liveAfterFull = -1;
+    } else if (FULL_COLLECTION_NANOSECONDS + liveHeap < youngNanoseconds && HeapCollector.collectAll()) {
+      liveAfterFull = -1;
+      // The heap may have shrunk, which makes the young generation quicker to fill.
+      youngNanoseconds /= 2;
+    } else {
+      HeapCollector.collectYoung();
+      youngNanoseconds = System.nanoTime() - start;
+    }
+    liveHeap = Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
+    Claim.resetLowWater();
+
+    long end = System.nanoTime();
+    double share = (double) (end - start) / (end - lastEnd);
+    lastEnd = end;
+    if (share > GREATEST_SHARE_OF_TIME)
+      budget = Math.min(2 * budget, GREATEST_BUDGET);
+    if (share < GREATEST_SHARE_OF_TIME / 4)
+      budget = Math.max(budget / 2, LEAST_BUDGET);
+    setAllowance();
+  }
+
+  private static void setAllowance() {
+    long room = Math.max(headroom() / 4, LEAST_BUDGET / 4);
+    // While the live data grows, collections find nothing, so space them in proportion to it.
+    long live = Math.max(liveAfterFull, 0);
+    allowance = Math.max(Math.min(Math.max(budget, live / 4), room), live / 32);
+    Engine.setCacheLimit(Math.min(budget, room) * 5 / 4);
+  }
+
+  /** What JavaCPP's limit on the process leaves for garbage and caches. */
+  private static long headroom() {
+    long limit = Pointer.maxPhysicalBytes() > 0 ? Pointer.maxPhysicalBytes() : 2 * Runtime.getRuntime().maxMemory();
+    long garbage = Claim.claimedBytes() - Claim.lowWater();
+    return limit - (Pointer.physicalBytes() - Engine.cachedBytes() - garbage);
+  }
+}

@@ -1,0 +1,162 @@
+package dev.nd4jx.cpu;
+
+import dev.nd4jx.blas.EngineBlas;
+import dev.nd4jx.blas.EngineLapack;
+import dev.nd4jx.blas.EngineLevel1;
+import dev.nd4jx.blas.EngineLevel2;
+import dev.nd4jx.blas.EngineLevel3;
+import dev.nd4jx.engine.CallFrame;
+import java.lang.ref.Reference;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import org.bytedeco.javacpp.Pointer;
+import org.nd4j.linalg.api.blas.Blas;
+import org.nd4j.linalg.api.buffer.DataBuffer;
+import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.buffer.DataTypeEx;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.api.shape.Shape;
+import org.nd4j.linalg.compression.CompressedDataBuffer;
+import org.nd4j.linalg.cpu.nativecpu.CpuNDArrayFactory;
+import org.nd4j.linalg.cpu.nativecpu.NDArray;
+import org.nd4j.linalg.cpu.nativecpu.buffer.LongBuffer;
+import org.nd4j.linalg.factory.Nd4j;
+
+/**
+ * Routes BLAS to the engine. Stock's other native calls pass bare pointers, so the overrides first check what the
+ * engine cannot see, and keep the arrays alive until the call returns.
+ */
+public final class HostArrayFactory extends CpuNDArrayFactory {
+  private static final long[] NO_AXES = {};
+  /** By DataTypeEx, up to the encodings that have no fixed width. */
+  private static final int[] CONVERTED_WIDTHS = {1, 1, 1, 2, 2, 2, 4, 8};
+
+  private final Map<DataType, LongBuffer> emptyShapeInfos = new ConcurrentHashMap<>();
+
+  public HostArrayFactory(DataType dtype, char order) {
+    super(dtype, order);
+  }
+
+  @Override
+  public void createBlas() {
+    blas = new EngineBlas(Blas.Vendor.OPENBLAS);
+  }
+
+  @Override
+  public void createLevel1() {
+    level1 = new EngineLevel1();
+  }
+
+  @Override
+  public void createLevel2() {
+    level2 = new EngineLevel2();
+  }
+
+  @Override
+  public void createLevel3() {
+    level3 = new EngineLevel3();
+  }
+
+  @Override
+  public void createLapack() {
+    lapack = new EngineLapack();
+  }
+
+  /** The only constructor for an array with no buffer takes stock's class of shapeInfo. */
+  @Override
+  public INDArray empty(DataType type) {
+    long[] words = Nd4j.getShapeInfoProvider().createShapeInformation(NO_AXES, NO_AXES, 1, 'c', type, true).getSecond();
+    LongBuffer shapeInfo = emptyShapeInfos.computeIfAbsent(type, unused -> new LongBuffer(words));
+    shapeInfo.setConstant(true);
+    return new NDArray(null, shapeInfo, words);
+  }
+
+  @Override
+  public INDArray sort(INDArray x, boolean descending) {
+    return x.isEmpty() ? x : guarded(() -> super.sort(x, descending), x);
+  }
+
+  @Override
+  public INDArray sort(INDArray x, boolean descending, int... axes) {
+    return x.isEmpty() ? x : guarded(() -> super.sort(x, descending, axes), x);
+  }
+
+  @Override
+  public void shuffle(List<INDArray> arrays, Random random, List<int[]> axes) {
+    arrays.forEach(CallFrame::checkBounds);
+    super.shuffle(arrays, random, axes);
+    Reference.reachabilityFence(arrays);
+  }
+
+  @Override
+  public INDArray pullRows(INDArray source, INDArray target, int axis, long[] indices) {
+    return guarded(() -> super.pullRows(source, target, axis, indices), source, target);
+  }
+
+  @Override
+  public INDArray[] tear(INDArray x, int... axes) {
+    return guarded(() -> super.tear(x, Shape.normalizeAxis(x.rank(), axes)), x);
+  }
+
+  @Override
+  public INDArray average(INDArray target, INDArray[] arrays) {
+    CallFrame.checkBounds(target);
+    return guarded(() -> super.average(target, arrays), arrays);
+  }
+
+  @Override
+  public INDArray accumulate(INDArray target, INDArray... arrays) {
+    CallFrame.checkBounds(target);
+    if (Arrays.stream(arrays).anyMatch(array -> array.dataType() != arrays[0].dataType())) {
+      throw new IllegalArgumentException("accumulate: the inputs must have one dtype");
+    }
+    return guarded(() -> super.accumulate(target, arrays), arrays);
+  }
+
+  @Override
+  public void convertDataEx(DataTypeEx from, DataBuffer source, DataTypeEx to, DataBuffer target) {
+    checkHolds(source, from, target.length());
+    checkHolds(target, to, target.length());
+    super.convertDataEx(from, source, to, target);
+    Reference.reachabilityFence(source);
+  }
+
+  private static void checkHolds(DataBuffer buffer, DataTypeEx type, long count) {
+    if (type.ordinal() >= CONVERTED_WIDTHS.length)
+      return;
+    long bytes = buffer instanceof CompressedDataBuffer
+        ? ((CompressedDataBuffer) buffer).getCompressionDescriptor().getCompressedLength()
+        : buffer.length() * buffer.getElementSize();
+    if (count * CONVERTED_WIDTHS[type.ordinal()] > bytes) {
+      throw new IllegalArgumentException("a buffer of " + bytes + " bytes cannot hold " + count + " of " + type);
+    }
+  }
+
+  /** Stock's code writes out the whole buffer from its start, which is right only for a dense array that fills it. */
+  @Override
+  public Pointer convertToNumpy(INDArray x) {
+    INDArray dense = x.isView() || !Shape.hasDefaultStridesForShape(x) ? x.dup(x.ordering()) : x;
+    return guarded(() -> super.convertToNumpy(dense), dense);
+  }
+
+  @Override
+  public INDArray createFromNpyPointer(Pointer image) {
+    return NpyImages.read(image, nativeOps);
+  }
+
+  @Override
+  public INDArray createFromNpyHeaderPointer(Pointer image) {
+    return createFromNpyPointer(image);
+  }
+
+  private static <T> T guarded(Supplier<T> call, INDArray... arrays) {
+    for (INDArray array : arrays) CallFrame.checkBounds(array);
+    T result = call.get();
+    Reference.reachabilityFence(arrays);
+    return result;
+  }
+}

@@ -1,0 +1,23 @@
+package dev.nd4jx.cpu;
+
+import dev.nd4jx.engine.EngineBackend;
+import dev.nd4jx.engine.EngineEnvironment;
+import org.nd4j.linalg.cpu.nativecpu.NDArray;
+
+/** What ND4J's service loader finds. */
+public final class Nd4jxCpuBackend extends EngineBackend {
+  public Nd4jxCpuBackend() {
+    super(new HostAddresses(), new EngineEnvironment(true));
+  }
+
+  /** Above stock's CPU backend at 0, and below its CUDA backend at 100. */
+  @Override
+  public int getPriority() {
+    return 10;
+  }
+
+  @Override
+  public Class<?> getNDArrayClass() {
+    return NDArray.class;
+  }
+}

@@ -1,0 +1,150 @@
+package dev.nd4jx.tests;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/**
+ * Runs Recorder's cases on stock and on our backend, and compares them. A case that stock refuses proves nothing, and
+ * one that matches a row of stock-differences.txt may differ. The argument, if any, is a pattern for the cases to run.
+ */
+public final class Differential {
+  /** Relative to the larger of 1 and the value. Stock's double maths has constants of float precision. */
+  private static final Map<String, Double> TOLERANCES =
+      Map.of("FLOAT", 2e-5, "DOUBLE", 1e-6, "HALF", 1e-2, "BFLOAT16", 8e-2);
+  private static final String CRASH = "crash";
+
+  /** Differences that no row explains. */
+  final List<String> unexplained = new ArrayList<>();
+  /** Rows that explain nothing. */
+  final Set<String> unusedRows = new TreeSet<>();
+  /** The ops with a result on our backend, and those with one that stock confirms. */
+  final Set<String> ran = new TreeSet<>();
+  final Set<String> confirmed = new TreeSet<>();
+  private int agreed;
+  private int explained;
+  private int refusedByStock;
+
+  Differential(String wanted) throws IOException {
+    List<Pattern> rows = new ArrayList<>();
+    List<String> fatal = new ArrayList<>();
+    for (String[] row : table("stock-differences.txt")) {
+      if (row[1].startsWith(CRASH)) {
+        fatal.add(row[0]);
+      } else {
+        rows.add(Pattern.compile(row[0]));
+        unusedRows.add(row[0]);
+      }
+    }
+    Map<String, String> ours = record(Jvm.ours(), "ours", wanted, "");
+    Map<String, String> stock =
+        record(Jvm.stock().variable("OMP_NUM_THREADS", "1"), "stock", wanted, String.join("|", fatal));
+    ours.forEach((name, outcome) -> judge(name, outcome, stock.getOrDefault(name, Recorder.ERROR), rows));
+  }
+
+  private void judge(String name, String ours, String stock, List<Pattern> rows) {
+    String op = name.split(" ")[0];
+    if (!ours.startsWith(Recorder.ERROR))
+      ran.add(op);
+    String difference =
+        ours.equals(CRASH) || stock.equals(CRASH) ? ours + " against " + stock : difference(ours, stock);
+    if (stock.startsWith(Recorder.ERROR) && !ours.equals(CRASH)) {
+      refusedByStock++;
+    } else if (difference == null) {
+      agreed++;
+      confirmed.add(op);
+    } else {
+      Pattern row = rows.stream().filter(pattern -> pattern.matcher(name).matches()).findFirst().orElse(null);
+      if (row == null || ours.equals(CRASH)) {
+        unexplained.add(name + ": " + difference);
+      } else {
+        explained++;
+        unusedRows.remove(row.pattern());
+      }
+    }
+  }
+
+  /** The rows of a resource. " | " parts the columns, "#" starts a comment, and an indented line continues a row. */
+  static List<String[]> table(String name) {
+    try (InputStream in = Differential.class.getResourceAsStream("/" + name)) {
+      String text = new String(in.readAllBytes(), StandardCharsets.UTF_8).replaceAll("(?m)^#.*\n", "");
+      return text.replaceAll("\n +", " ")
+          .lines()
+          .filter(line -> !line.isEmpty())
+          .map(line -> line.split(" *(?<= )\\|(?= ) *"))
+          .collect(Collectors.toList());
+    } catch (IOException cause) {
+      throw new UncheckedIOException(cause);
+    }
+  }
+
+  /** Carries on in a new JVM after a case that kills one. */
+  private static Map<String, String> record(Jvm jvm, String label, String wanted, String unwanted) throws IOException {
+    Map<String, String> outcomes = new LinkedHashMap<>();
+    Path file = Jvm.TARGET.resolve(label + ".tsv");
+    jvm.options("-Dorg.slf4j.simpleLogger.defaultLogLevel=off", "-XX:TieredStopAtLevel=1");
+    while (true) {
+      Files.deleteIfExists(file);
+      StringBuilder output = new StringBuilder();
+      int status = jvm.run(output, Recorder.class, file, outcomes.size(), wanted, unwanted);
+      List<String> lines = Files.exists(file) ? Files.readAllLines(file) : List.of();
+      for (String line : lines) {
+        String[] parts = line.split("\t", 2);
+        outcomes.put(parts[0], parts.length == 2 ? parts[1] : CRASH);
+      }
+      if (status == 0)
+        return outcomes;
+      if (lines.isEmpty())
+        throw new AssertionError("Recorder cannot run on " + label + ":\n" + output);
+    }
+  }
+
+  /** Null if the two agree. */
+  static String difference(String ours, String stock) {
+    if (ours.startsWith(Recorder.ERROR) || stock.startsWith(Recorder.ERROR))
+      return ours;
+    String[] ourArrays = ours.split("\t");
+    String[] stockArrays = stock.split("\t");
+    if (ourArrays.length != stockArrays.length)
+      return ourArrays.length + " results, not " + stockArrays.length;
+    for (int result = 0; result < ourArrays.length; result++) {
+      String[] a = ourArrays[result].split(" ");
+      String[] b = stockArrays[result].split(" ");
+      if (!a[0].equals(b[0]))
+        return "result " + result + " is " + a[0] + ", not " + b[0];
+      double tolerance = TOLERANCES.getOrDefault(a[0].substring(0, a[0].indexOf('[')), 0.0);
+      for (int i = 1; i < a.length; i++) {
+        double x = Double.parseDouble(a[i]);
+        double y = Double.parseDouble(b[i]);
+        boolean close = Math.abs(x - y) <= tolerance * Math.max(1, Math.min(Math.abs(x), Math.abs(y)));
+        if (!close && !a[i].equals(b[i]))
+          return "result " + result + " has " + x + " at " + (i - 1) + ", not " + y;
+      }
+    }
+    return null;
+  }
+
+  @Override
+  public String toString() {
+    return String.format("%d cases of %d ops agree, %d differ as listed, %d differ otherwise, and stock refuses %d.",
+        agreed, confirmed.size(), explained, unexplained.size(), refusedByStock);
+  }
+
+  public static void main(String[] arguments) throws IOException {
+    Differential result = new Differential(arguments.length > 0 ? arguments[0] : "");
+    result.unexplained.forEach(System.out::println);
+    System.out.println(result);
+    System.exit(result.unexplained.isEmpty() ? 0 : 1);
+  }
+}

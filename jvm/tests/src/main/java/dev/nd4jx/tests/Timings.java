@@ -1,0 +1,118 @@
+package dev.nd4jx.tests;
+
+import static org.nd4j.linalg.indexing.NDArrayIndex.all;
+import static org.nd4j.linalg.indexing.NDArrayIndex.interval;
+
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
+import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.dataset.DataSet;
+import org.nd4j.linalg.factory.Nd4j;
+import org.nd4j.linalg.ops.transforms.Transforms;
+
+/**
+ * Times one part of the benchmark on whichever backend it finds, and prints "row", a name and a figure, between tabs.
+ * The argument is start, small, large or a network's name.
+ */
+public final class Timings {
+  private static final int SAMPLES = 5;
+  private static volatile Object sink;
+
+  private Timings() {}
+
+  public static void main(String[] arguments) throws IOException {
+    String part = arguments[0];
+    if (part.equals("start")) {
+      sink = Nd4j.ones(4, 4).mmul(Nd4j.ones(4, 4)).sumNumber();
+      print("first result, ms", System.currentTimeMillis() - ManagementFactory.getRuntimeMXBean().getStartTime());
+    } else if (part.equals("small")) {
+      // A first round brings the JIT compiler to the code that all rows share.
+      calls(4, 5).values().forEach(call -> repeat(call, 0.15));
+      timeCalls(4, 5, 0.012);
+      timeCalls(64, 64, 0.012);
+    } else if (part.equals("large")) {
+      repeat(calls(1024, 1024).get("add"), 1.5);
+      timeCalls(1024, 1024, 0.03);
+    } else {
+      Networks kind = Networks.valueOf(part);
+      MultiLayerNetwork network = kind.create();
+      DataSet batch = kind.batch(1, kind.batchSize);
+      Supplier<Object> step = () -> {
+        network.fit(batch);
+        return network;
+      };
+      repeat(step, 5);
+      print(part + " step, ms", 1e3 * median(step, 0.3));
+    }
+    print(part + " peak memory, MB", peakMegabytes());
+  }
+
+  private static void timeCalls(int rows, int columns, double seconds) {
+    calls(rows, columns).forEach((name, call) -> {
+      repeat(call, 2 * seconds);
+      print(name + " " + rows + "x" + columns + ", us", 1e6 * median(call, seconds));
+    });
+  }
+
+  private static Map<String, Supplier<Object>> calls(int rows, int columns) {
+    INDArray a = Nd4j.rand(DataType.FLOAT, rows, columns);
+    INDArray b = Nd4j.rand(DataType.FLOAT, rows, columns);
+    INDArray target = a.dup();
+    INDArray row = b.getRow(0, true).dup();
+    INDArray view = Nd4j.rand(DataType.FLOAT, rows, columns + 3).get(all(), interval(1, columns + 1));
+    INDArray transposed = Nd4j.rand(DataType.FLOAT, columns, rows).transpose();
+    Map<String, Supplier<Object>> calls = new LinkedHashMap<>();
+    calls.put("addi", () -> target.addi(b));
+    calls.put("add", () -> a.add(b));
+    calls.put("muli(number)", () -> target.muli(-1));
+    calls.put("addiRowVector", () -> target.addiRowVector(row));
+    calls.put("tanh", () -> Transforms.tanh(a, true));
+    calls.put("softmax", () -> Transforms.softmax(a, true));
+    calls.put("sumNumber", a::sumNumber);
+    calls.put("sum(0)", () -> a.sum(0));
+    calls.put("std(1)", () -> a.std(1));
+    calls.put("argMax(1)", () -> a.argMax(1));
+    calls.put("dup('f')", () -> a.dup('f'));
+    calls.put("hstack", () -> Nd4j.hstack(a, b));
+    calls.put("view.addi", () -> view.addi(b));
+    calls.put("mul(transposed)", () -> a.mul(transposed));
+    return calls;
+  }
+
+  private static double median(Supplier<Object> call, double seconds) {
+    double[] samples = new double[SAMPLES];
+    Arrays.setAll(samples, i -> repeat(call, seconds));
+    Arrays.sort(samples);
+    return samples[SAMPLES / 2];
+  }
+
+  /** Returns the mean seconds of a call. */
+  private static double repeat(Supplier<Object> call, double seconds) {
+    long start = System.nanoTime();
+    long count = 0;
+    long elapsed = 0;
+    while (elapsed < seconds * 1e9) {
+      for (long left = 1 + count / 16; left > 0; left--, count++) sink = call.get();
+      elapsed = System.nanoTime() - start;
+    }
+    return elapsed / 1e9 / count;
+  }
+
+  static long peakMegabytes() throws IOException {
+    String line =
+        Files.readAllLines(Path.of("/proc/self/status")).stream().filter(l -> l.startsWith("VmHWM")).findAny().get();
+    return Long.parseLong(line.replaceAll("\\D", "")) >> 10;
+  }
+
+  private static void print(String name, double figure) {
+    System.out.println("row\t" + name + "\t" + figure);
+  }
+}
