@@ -44,7 +44,7 @@ uint8_t emit_constant(Program& program, uint64_t bits, DType type) {
   return emit(program, encode(Opcode::Constant, type, index));
 }
 
-uint8_t emit_cast(Program& program, uint8_t value, DType type) {
+[[gnu::always_inline]] inline uint8_t emit_cast(Program& program, uint8_t value, DType type) {
   return program.code[value].type == type ? value
                                           : emit(program, encode(Opcode::Cast, type, 0, 1) | encode_argument(0, value));
 }

@@ -13,10 +13,8 @@ View::View(void* data, DType dtype, const Dims& shape, const Dims& strides, std:
 
 View::View(void* data, DType dtype, size_t rank, const int64_t* shape, const int64_t* strides)
     : data_(data), dtype_(dtype) {
-  for (size_t axis = 0; axis < rank; ++axis) {
-    shape_.push_back(shape[axis]);
-    strides_.push_back(strides[axis]);
-  }
+  shape_.assign(shape, rank);
+  strides_.assign(strides, rank);
   measure();
 }
 

@@ -77,7 +77,7 @@ void execute_expressions(const OpDef& op, const OpContext& context) {
   op.expressions(context, values);
   const std::span<NDArray> outputs = context.outputs;
   check_output_count(outputs.size(), values.size());
-  const Dims shape = common_shape(values);
+  const Dims shape = values.size() == 1 ? values[0].shape() : common_shape(values);
   bool exact = true;
   for (size_t i = 0; i < outputs.size(); ++i) exact &= check_output(op, i, outputs[i], shape);
   if (exact) return assign_all(outputs, {values.data(), outputs.size()});

@@ -111,7 +111,11 @@ const OpDef& find_op(std::string_view name) {
 }
 
 const OpDef& find_op(int64_t hash) {
-  const OpDef* op = registry().find(hash);
+  // A lookup in the table divides, which shows in the time of a small op.
+  thread_local std::pair<int64_t, const OpDef*> recent[32];
+  auto& [recent_hash, op] = recent[hash & 31];
+  if (op == nullptr || recent_hash != hash) op = registry().find(hash);
+  recent_hash = hash;
   require(op != nullptr, "there is no op with hash {}", hash);
   return *op;
 }

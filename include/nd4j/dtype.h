@@ -39,11 +39,10 @@ constexpr bool is_float(DType t) { return t == DType::Float32 || t == DType::Flo
 constexpr bool is_integer(DType t) { return t >= DType::Int8 && t <= DType::UInt64; }
 constexpr bool is_unsigned(DType t) { return t >= DType::UInt8 && t <= DType::UInt64; }
 
+inline constexpr uint8_t kSizeByCode[] = {1, 1, 1, 2, 1, 4, 8, 1, 2, 4, 8, 1, 2, 4, 8, 1, 1, 2};
+
 // Bytes an element takes. For Utf8, that is the string's entry in the table of offsets.
-constexpr size_t size_of(DType t) {
-  constexpr uint8_t kSizeByCode[] = {0, 1, 0, 2, 0, 4, 8, 1, 2, 4, 8, 1, 2, 4, 8, 0, 0, 2};
-  return t <= DType::BFloat16 ? kSizeByCode[static_cast<size_t>(t)] : 8;
-}
+constexpr size_t size_of(DType t) { return t <= DType::BFloat16 ? kSizeByCode[static_cast<size_t>(t)] : 8; }
 
 // NumPy's name, such as "float32".
 ND4J_EXPORT std::string_view name_of(DType t);

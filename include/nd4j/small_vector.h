@@ -89,6 +89,19 @@ class SmallVector {
       grow(size_ + count);
     for (; first != last; ++first) construct_back(*first);
   }
+  // For plain values. The fixed trip count unrolls, and one store sets the size.
+  void assign(const T* values, size_t count) {
+    static_assert(std::is_trivially_copyable_v<T>);
+    if (count > N) [[unlikely]] {
+      clear();
+      return append(values, values + count);
+    }
+    for (size_t i = 0; i < N; ++i) {
+      if (i == count) break;
+      data_[i] = values[i];
+    }
+    size_ = static_cast<uint32_t>(count);
+  }
   void insert(const T* position, T value) {
     const ptrdiff_t index = position - data_;
     push_back(std::move(value));

@@ -149,8 +149,8 @@ Method choose_method(const View& a, const View& c) {
   const int64_t k = a.shape(-1);
   if (std::max({m, n, k}) > INT32_MAX) return kDirect;
   if (std::min(m, n) == 1) return m * n * k > 256 ? kBlas : kDirect;
-  static const int64_t limit = std::getenv("DL") ? atoi(std::getenv("DL")) : 256;
-  return std::min({m, n, k}) <= 64 || std::max({m, n, k}) <= limit ? kDirect : kBlas;
+  // Measured: up to here, packing both operands costs a BLAS more than its kernel gains.
+  return std::min({m, n, k}) <= 64 || std::max({m, n, k}) <= 256 ? kDirect : kBlas;
 }
 
 }  // namespace
