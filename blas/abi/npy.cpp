@@ -135,7 +135,7 @@ int lengthForShapeBufferPointer(void* buffer) noexcept {
 }
 
 void* loadNpyFromHeader(void* data) noexcept {
-  return guarded([&]() -> void* { return new ParsedArray(parse(data)); });
+  return guarded([&]() -> void* { return std::make_unique<ParsedArray>(parse(data)).release(); });
 }
 
 void* getNpyArrayData(void* npArray) noexcept {
@@ -184,7 +184,7 @@ const char* getNpyArrayNameFromMap(void* map, int index, char* /*nameBuffer*/) n
 }
 
 void* getNpyArrayFromMap(void* map, int index) noexcept {
-  return guarded([&]() -> void* { return new ParsedArray(member_at(map, index).second); });
+  return guarded([&]() -> void* { return std::make_unique<ParsedArray>(member_at(map, index).second).release(); });
 }
 
 void deleteNPArrayMap(void* map) noexcept { delete static_cast<ParsedArchive*>(map); }

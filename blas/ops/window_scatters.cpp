@@ -124,14 +124,15 @@ struct AddRowAtMaxima {
   [[nodiscard]] ND4J_BODY int64_t winning_offset(const Triple& taps, const T* window) const {
     T best = *window;
     int64_t winner = 0;
+    // Masks, because a branch on the data would be mispredicted half the time.
+    int64_t is_open = -1;
     for (int64_t d = 0; d < taps.depth; ++d) {
       for (int64_t h = 0; h < taps.height; ++h) {
         for (int64_t w = 0; w < taps.width; ++w) {
           const T value = window[keys.strides.taps.dot(d, h) + w * keys.strides.taps.width];
           const int64_t offset = target.strides.taps.dot(d, h) + w * target.strides.taps.width;
-          if (value != value) return offset;
-          // A mask, because a branch on the data would be mispredicted half the time.
-          winner ^= (winner ^ offset) & -static_cast<int64_t>(value > best);
+          winner ^= (winner ^ offset) & is_open & -static_cast<int64_t>(!(value <= best));
+          is_open &= -static_cast<int64_t>(value == value);  // NOLINT(misc-redundant-expression): false for NaN
           best = value > best ? value : best;
         }
       }

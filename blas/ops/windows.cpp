@@ -88,7 +88,7 @@ NDArray Windows::allocate_padded(const NDArray& images, DType dtype) const {
   element_count(stored);  // Refuses a size whose strides would overflow.
   Dims strides = dense_strides(stored);
   std::rotate(strides.begin() + 1, strides.end() - 1, strides.end());
-  return View::allocate(shape, std::move(strides), dtype);
+  return View::allocate(shape, strides, dtype);
 }
 
 NDArray Windows::interior(const NDArray& padded_images) const {
@@ -114,7 +114,7 @@ NDArray Windows::columns_of(const NDArray& padded_images) const {
     strides.push_back(axes_[i].taps > 1 ? steps[kFirstSpatial + i] * axes_[i].dilation : 0);
   for (int i = 0; i < rank(); ++i)
     strides.push_back(axes_[i].positions > 1 ? steps[kFirstSpatial + i] * axes_[i].stride : 0);
-  return padded_images.restrided(columns_shape(padded_images.shape()), std::move(strides));
+  return padded_images.restrided(columns_shape(padded_images.shape()), strides);
 }
 
 NDArray Windows::tap_of(const NDArray& padded_images, int64_t tap) const {
