@@ -58,12 +58,20 @@ bool choose_rows(Loop& loop, std::span<const View* const> operands) {
     }
   }
   if (loop.extent(0) * loop.extent(1) < 64) {
-    // The nearest level that is long enough keeps neighbouring blocks close in memory.
-    size_t longest = 1;
-    for (size_t level = 2; level < loop.levels() && loop.extent(0) * loop.extent(longest) < 64; ++level) {
-      if (loop.extent(level) > loop.extent(longest)) longest = level;
+    // The nearest level that is long enough, or else the longest. Rows a multiple of 4 KiB apart share a cache set.
+    const auto drawbacks = [&](size_t level) {
+      bool collides = false;
+      for (size_t i = 0; i < operands.size(); ++i) {
+        const size_t step = std::abs(loop.stride(level, i)) * size_of(operands[i]->dtype());
+        collides |= step != 0 && step % 4096 == 0;
+      }
+      return std::pair(std::max<int64_t>(64 - loop.extent(0) * loop.extent(level), 0), collides);
+    };
+    size_t best = 1;
+    for (size_t level = 2; level < loop.levels(); ++level) {
+      if (drawbacks(level) < drawbacks(best)) best = level;
     }
-    loop.pair_with_innermost(longest);
+    loop.pair_with_innermost(best);
   }
   return false;
 }
