@@ -1,8 +1,10 @@
-file(GLOB programs CONFIGURE_DEPENDS *.c *.cpp)
-add_custom_target(examples)
-foreach(program ${programs})
-  get_filename_component(name ${program} NAME_WE)
-  add_executable(${name} ${program})
-  target_link_libraries(${name} PRIVATE nd4j::nd4j)
-  add_dependencies(examples ${name})
-endforeach()
+find_package(ZLIB REQUIRED)
+
+add_executable(train_classifier classifier/train_classifier.cpp classifier/dataset.cpp)
+target_link_libraries(train_classifier PRIVATE nd4j::nd4j ZLIB::ZLIB)
+
+add_executable(add_rows add_rows.c)
+target_link_libraries(add_rows PRIVATE nd4j::nd4j)
+set_target_properties(add_rows PROPERTIES LINKER_LANGUAGE CXX)
+
+add_custom_target(examples DEPENDS train_classifier add_rows)
