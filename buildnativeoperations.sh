@@ -11,9 +11,9 @@ Sets up the dependencies and builds blasbuild/<chip>/blas/libnd4j<chip>.so. An e
       --jvm                   Then build the ND4J backend jar and install it with Maven (needs a JDK and mvn)
   -t, --tests                 Also build the tests; tests_cpu/run_tests.sh builds and runs them
       --benchmark             Also build the benchmark; benchmarks/run.sh builds and runs it
-  -c, --chip NAME             cpu (default)
-  -v, --chip-version VERSION  CUDA toolkit version; no effect on the cpu chip
-  -cc, --compute LIST         CUDA compute capabilities; no effect on the cpu chip
+  -c, --chip NAME             cpu (default) or cuda
+  -v, --chip-version VERSION  CUDA toolkit version (default: 13.0)
+  -cc, --compute LIST         CUDA compute capabilities, such as "8.6 9.0" (default: all, 8.0 to 12.0)
   -o, --platform NAME         This machine's: linux-x86_64 or linux-arm64
   -b, --build-type TYPE       release (default) or debug
   -a, --arch NAME             Least CPU to run on: x86-64 (default), avx2, avx512, armv8-a or native.
@@ -81,7 +81,17 @@ while (($#)); do
 done
 
 chip=${value[chip]:-cpu}
-[[ $chip == cpu ]] || refuse "unsupported chip '$chip'"
+[[ $chip == cpu || $chip == cuda ]] || refuse "unsupported chip '$chip'"
+
+compute=${value[compute]:-all}
+[[ $compute == all ]] && compute="80 86 89 90 100 120"
+[[ $compute =~ ^([0-9]+\.?[0-9][ ,\;]*)+$ ]] || refuse "unknown compute capabilities '$compute'"
+compute=${compute//./}
+chip_options=()
+if [[ $chip == cuda ]]; then
+  $jvm && refuse "--jvm needs the cpu chip"
+  chip_options=("-DCMAKE_CUDA_ARCHITECTURES=${compute//[ ,]/;}")
+fi
 
 case ${value[platform]:-linux}/$(uname -m) in
   linux/* | linux-x86_64/x86_64 | linux-arm64/aarch64) ;;
@@ -149,6 +159,7 @@ if $pinned; then
   # shellcheck source=cmake/environment.sh
   source "$root/cmake/environment.sh"
   use_toolchain
+  if [[ $chip == cuda ]]; then use_cuda_toolkit "${value[chip_version]:-13.0}"; fi
   export CCACHE_BASEDIR=$root
 fi
 
@@ -160,7 +171,7 @@ if $demo; then targets+=(train_classifier); fi
 
 cmake -S "$root" -B "$build" --log-level=WARNING -DCMAKE_BUILD_TYPE=$build_type -DBUILD_SHARED_LIBS=$shared \
   -DCMAKE_INTERPROCEDURAL_OPTIMIZATION="$lto" -DND4J_LIBRARY_NAME="${value[name]:-nd4j$chip}" \
-  -DND4J_MARCH=$march -DND4J_ONEDNN=$onednn \
+  -DND4J_CHIP="$chip" "${chip_options[@]}" -DND4J_MARCH=$march -DND4J_ONEDNN=$onednn \
   -DND4J_SANITIZERS=$sanitizers -DND4J_WARNINGS_AS_ERRORS="${CI:-OFF}"
 cmake --build "$build" --parallel "$jobs" --target "${targets[@]}"
 

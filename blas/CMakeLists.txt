@@ -1,5 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.cpp array/*.cpp legacy/*.cpp ops/*.cpp io/*.cpp)
-file(GLOB flat_sources CONFIGURE_DEPENDS backend/*.cpp abi/*.cpp abi/cpu/*.cpp)
+file(GLOB flat_sources CONFIGURE_DEPENDS backend/*.cpp abi/*.cpp abi/${ND4J_CHIP}/*.cpp)
 
 add_library(nd4j ${sources} ${flat_sources})
 add_library(nd4j::nd4j ALIAS nd4j)
@@ -20,4 +20,4 @@ target_link_options(nd4j PRIVATE LINKER:--exclude-libs,ALL LINKER:--version-scri
                     LINKER:-Bsymbolic-functions LINKER:--no-undefined)
 set_target_properties(nd4j PROPERTIES LINK_DEPENDS ${exports})
 
-add_subdirectory(backend/cpu)
+add_subdirectory(backend/${ND4J_CHIP})

@@ -45,3 +45,13 @@ use_toolchain() {
   export CMAKE_GENERATOR=Ninja CMAKE_C_COMPILER_LAUNCHER=ccache CMAKE_CXX_COMPILER_LAUNCHER=ccache
   export CCACHE_DIR=${CCACHE_DIR:-$ND4J_CACHE/ccache} CCACHE_NOHASHDIR=1
 }
+
+# use_cuda_toolkit VERSION, after use_toolchain.
+use_cuda_toolkit() {
+  local toolkit libraries
+  toolkit=$(conda_environment cuda "cuda-version=$1" cuda-nvcc-tools cuda-nvcc-impl cuda-nvrtc-dev cuda-cudart-dev \
+    cuda-cudart-static cuda-driver-dev cuda-cccl libcublas-dev libcusolver-dev) || return 1
+  libraries=$toolkit/lib
+  export CUDACXX=$toolkit/bin/nvcc CUDAHOSTCXX=$CXX CMAKE_CUDA_COMPILER_LAUNCHER=ccache
+  export LDFLAGS=$LDFLAGS,-rpath,$libraries,-rpath-link,$libraries
+}

@@ -1,7 +1,6 @@
 // Interned shapeInfos, TAD packs and constants. ND4J deletes such a handle at once and keeps its pointers for ever, so
 // the interned entry is its own handle, and deleting it does nothing.
 
-#include <atomic>
 #include <map>
 #include <mutex>
 #include <shared_mutex>
@@ -18,14 +17,10 @@ namespace {
 
 using Words = std::vector<int64_t>;
 
-std::atomic<int64_t> interned_bytes = 0;
-
 // Host words, with a copy in device memory once somebody asks for one.
 class Constant {
  public:
-  explicit Constant(Words words, int64_t length = 0) : words_(std::move(words)), length_(length) {
-    interned_bytes += static_cast<int64_t>(words_.size() * sizeof(int64_t));
-  }
+  explicit Constant(Words words, int64_t length = 0) : words_(std::move(words)), length_(length) {}
 
   [[nodiscard]] int64_t* host() { return words_.data(); }
   [[nodiscard]] int64_t length() const { return length_; }
@@ -163,8 +158,6 @@ int64_t getConstantDataBufferLength(OpaqueConstantDataBuffer* h) noexcept {
 }
 
 void deleteConstantDataBuffer(OpaqueConstantDataBuffer* /*h*/) noexcept {}
-
-int64_t getCachedMemory(int /*deviceId*/) noexcept { return interned_bytes; }
 
 OpaqueTadPack* tadOnlyShapeInfo(const int64_t* xShape, int* dims, int nDims) noexcept {
   return guarded([&] {

@@ -2,11 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <deque>
 #include <mutex>
+#include <set>
 
 #include "abi/guard.h"
 #include "abi/storage.h"
+#include "legacy/legacy.h"
 #include "nd4j/factories.h"
 #include "nd4j/op.h"
 
@@ -47,6 +48,14 @@ Arrays inference_inputs(const OpDef& op, void** host_addresses, void** shapes, i
   return arrays;
 }
 
+// Callers keep the pointer, so a list stays when a newly registered op outdates it.
+const char* kept(std::string text) {
+  static auto& texts = *new std::set<std::string>;
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  return texts.insert(std::move(text)).first->c_str();
+}
+
 std::string op_records(const std::vector<const OpDef*>& ops) {
   std::string text;
   for (const OpDef* op : ops) {
@@ -62,15 +71,7 @@ std::string op_records(const std::vector<const OpDef*>& ops) {
 }  // namespace
 
 const char* getAllCustomOps() noexcept {
-  return guarded([&] {
-    // Callers keep the pointer, so a list stays when a newly registered op outdates it.
-    static auto& lists = *new std::deque<std::string>;
-    static std::mutex mutex;
-    std::string current = op_records(registered_ops());
-    const std::scoped_lock lock(mutex);
-    if (lists.empty() || lists.back() != current) lists.push_back(std::move(current));
-    return lists.back().c_str();
-  });
+  return guarded([] { return kept(op_records(registered_ops())); });
 }
 
 int execCustomOp(void** /*extra*/, int64_t hash, void** inputBuffers, void** inputShapes, int numInputs,
@@ -133,3 +134,13 @@ const int64_t* getShape(OpaqueShapeList* list, int64_t i) noexcept {
 }
 
 void deleteShapeList(void* shapeList) noexcept { delete static_cast<OpaqueShapeList*>(shapeList); }
+
+const char* getAllOperations() noexcept {
+  return guarded([] {
+    std::string text;
+    for (const legacy::ListedOp& op : legacy::list_ops())
+      text += fmt::format("{}:{}:{};", op.family_name, op.number, op.name);
+    for (const OpDef* op : registered_ops()) text += fmt::format("custom:{}:{};", op_hash(op->name), op->name);
+    return kept(std::move(text));
+  });
+}

@@ -9,6 +9,7 @@
 #include "core/device_memory.h"
 #include "core/shape_info.h"
 #include "nd4j/c_api.h"
+#include "nd4j/device.h"
 #include "nd4j/op.h"
 
 namespace nd4j::abi {
@@ -40,7 +41,7 @@ class Storage {
   void mark_read(Side side) { at(side).is_current = true; }
   void mark_written(Side side);
 
-  std::atomic<int> device_id = 0;
+  std::atomic<int> device_id = current_device();
 
  private:
   struct Memory {

@@ -1,8 +1,12 @@
 #pragma once
 
 // The primitive for irregular work. A body is a named functor, in a file of its own, that holds raw pointers to the
-// backend's memory by value and has `ND4J_BODY void operator()(int64_t i) const`. It cannot throw, and calls for
-// different i run in any order.
+// backend's memory by value and has `ND4J_BODY void operator()(int64_t i) const`. The CUDA build sends every .cpp file
+// that has that macro through nvcc. A body cannot throw, and calls for different i run in any order.
+
+#ifdef __CUDACC__
+#include "backend/cuda/for_each.cuh"
+#else
 
 #include <cstdint>
 
@@ -23,3 +27,5 @@ void for_each(int64_t count, double nanoseconds_each, const Body& body) {
 }
 
 }  // namespace nd4j::backend
+
+#endif

@@ -2,6 +2,7 @@
 
 // The whole C++ API.
 
+#include "nd4j/device.h"       // IWYU pragma: export
 #include "nd4j/elementwise.h"  // IWYU pragma: export
 #include "nd4j/error.h"        // IWYU pragma: export
 #include "nd4j/factories.h"    // IWYU pragma: export

@@ -33,6 +33,7 @@ class AbiCalls : public testing::Test {
 };
 
 TEST(AbiRegistry, ListsStockHashes) {
+  EXPECT_NE(std::string(getAllOperations()).find(";transform_strict:23:Exp;"), std::string::npos);
   EXPECT_EQ(op_hash("matmul"), -273014250715117663);
   EXPECT_EQ(op_hash("softmax"), -7532944577593734819);
   EXPECT_NE((";" + std::string(getAllCustomOps())).find(";add:-5176033361941572836:2:1:0:0:0:;"), std::string::npos);

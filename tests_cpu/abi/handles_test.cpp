@@ -52,7 +52,7 @@ TEST(AbiErrors, NameTheCause) {
   EXPECT_TRUE(reports([] { batchExecutor(nullptr, 0, 0, 0, 0, 0, 0, 0, 0, nullptr, 5); }, "not supported"));
 }
 
-TEST(AbiBuffers, ViewsShareStorageAtAbsoluteOffsets) {
+TEST(HostBuffers, ViewsShareStorageAtAbsoluteOffsets) {
   OpaqueDataBuffer* whole = allocateDataBuffer(8, ND4J_INT32, true);
   auto* elements = static_cast<int32_t*>(dbPrimaryBuffer(whole));
   EXPECT_EQ(std::vector(elements, elements + 8), std::vector<int32_t>(8));
@@ -75,7 +75,7 @@ TEST(AbiBuffers, ViewsShareStorageAtAbsoluteOffsets) {
   EXPECT_EQ(lastErrorCode(), 0);
 }
 
-TEST(AbiBuffers, FreeWhatTheyOwnAndNothingElse) {
+TEST(HostBuffers, FreeWhatTheyOwnAndNothingElse) {
   const size_t before = memory_usage().in_use;
   double mine[4] = {1, 2, 3, 4};
   OpaqueDataBuffer* buffer = allocateDataBuffer(1000, ND4J_FLOAT64, true);
@@ -92,7 +92,7 @@ TEST(AbiBuffers, FreeWhatTheyOwnAndNothingElse) {
   EXPECT_EQ(lastErrorCode(), 0);
 }
 
-TEST(AbiBuffers, ReusedMemoryReadsAsZero) {
+TEST(HostBuffers, ReusedMemoryReadsAsZero) {
   constexpr int64_t kCount = 1 << 20;
   for (int pass = 0; pass < 2; ++pass) {
     OpaqueDataBuffer* buffer = allocateDataBuffer(kCount, ND4J_INT8, true);

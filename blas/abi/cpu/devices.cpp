@@ -2,6 +2,7 @@
 
 #include "abi/guard.h"
 #include "core/host_allocator.h"
+#include "nd4j/settings.h"
 
 using namespace nd4j;
 using namespace nd4j::abi;
@@ -17,6 +18,8 @@ int freeHost(void* pointer) noexcept {
   host::release(pointer);
   return 1;
 }
+
+int64_t getCachedMemory(int /*deviceId*/) noexcept { return static_cast<int64_t>(memory_usage().cached); }
 
 void* mallocDevice(int64_t /*memorySize*/, int /*deviceId*/, int /*flags*/) noexcept { return nullptr; }
 int freeDevice(void* /*pointer*/, int /*deviceId*/) noexcept { return 0; }

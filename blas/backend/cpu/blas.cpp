@@ -3,6 +3,7 @@
 #include <cblas.h>
 
 #include "backend/cpu/threads.h"
+#include "backend/matrices.h"
 #include "core/require.h"
 
 #ifdef ND4J_ONEDNN
@@ -12,19 +13,10 @@
 namespace nd4j::cpu {
 namespace {
 
-// A row-major matrix, or the transpose of one.
-struct Storage {
-  bool transposed;
-  int64_t leading;
-};
+using Storage = backend::MatrixStorage;
 
 Storage storage_of(const Matrix& matrix, int64_t rows, int64_t columns) {
-  if (matrix.column_stride == 1 || columns == 1) {
-    const int64_t leading = rows == 1 ? columns : matrix.row_stride;
-    if (leading >= columns) return {false, leading};
-  }
-  const int64_t leading = columns == 1 ? rows : matrix.column_stride;
-  return {true, (matrix.row_stride == 1 || rows == 1) && leading >= rows ? leading : 0};
+  return backend::storage_of(rows, columns, matrix.row_stride, matrix.column_stride);
 }
 
 CBLAS_TRANSPOSE flag(bool transposed) { return transposed ? CblasTrans : CblasNoTrans; }

@@ -8,23 +8,12 @@
 #include <lapacke.h>
 
 #include "backend/cpu/threads.h"
+#include "backend/routines.h"
 #include "core/require.h"
 
 namespace nd4j::backend {
 namespace {
 
-// Converts to the element pointer of whichever precision a routine has.
-struct Elements {
-  void* data;
-  template <class T>
-  operator T*() const {
-    return static_cast<T*>(data);
-  }
-};
-
-Elements elements(const View* view) { return {view != nullptr ? view->data() : nullptr}; }
-int rows(const View& a) { return static_cast<int>(a.shape(0)); }
-int columns(const View& a) { return static_cast<int>(a.shape(1)); }
 char letter(Triangle triangle) { return triangle == Triangle::Lower ? 'L' : 'U'; }
 
 // Calls the routine for a's dtype on a share of the cores, and returns its status.

@@ -94,7 +94,7 @@ struct Kernels {
   RowNormKernels row_norm[2][kDTypeSlots];
   GemmKernel gemm[kDTypeSlots];
 
-  [[nodiscard]] CopyKernel copy(DType t) const { return copy_by_width[std::countr_zero(size_of(t))]; }
+  [[nodiscard]] CopyKernel copy(DType t) const { return copy_by_width[std::countr_zero(size_of(t) | 8)]; }
 };
 
 // Those of the current SIMD level.

@@ -5,6 +5,7 @@
 #include "backend/cpu/scratch.h"
 #include "backend/cpu/threads.h"
 #include "backend/loop.h"
+#include "backend/matrices.h"
 #include "backend/primitives.h"
 #include "core/dtypes.h"
 
@@ -28,23 +29,6 @@ Matrix moved(Matrix matrix, int64_t elements, int64_t width) {
 }
 
 bool blas_takes(const View& view) { return suits_blas(matrix_of(view), view.shape(-2), view.shape(-1)); }
-
-// A dense copy in the type given.
-View converted(const View& from, DType type) {
-  View to = View::allocate(from.shape(), type);
-  const View* const outputs[] = {&to};
-  backend::map({.code = {{Opcode::Load, from.dtype()}}, .results = {0}, .inputs = {from}}, outputs);
-  return to;
-}
-
-// The same for an operand whose batches may be broadcast: each distinct matrix is copied once.
-View converted_operand(const View& from, DType type) {
-  Dims distinct = from.shape();
-  for (int axis = 0; axis < from.rank() - 2; ++axis) {
-    if (from.strides()[axis] == 0) distinct[axis] = 1;
-  }
-  return converted(from.restrided(distinct, from.strides()), type).broadcast(from.shape());
-}
 
 void direct_gemm(const Kernels& kernels, DType type, const Gemm& gemm) {
   const auto width = static_cast<int64_t>(size_of(type));
@@ -166,16 +150,15 @@ void Matmul::run(const View& a, const View& b, const View& c, double alpha, doub
   const auto usable = [&](const View& view) {
     return view.dtype() == type && (method == cpu::kDirect || cpu::blas_takes(view));
   };
-  if (!usable(a)) return run(cpu::converted_operand(a, type), b, c, alpha, beta);
-  if (!usable(b)) return run(a, cpu::converted_operand(b, type), c, alpha, beta);
+  if (!usable(a)) return run(dense_operand(a, type), b, c, alpha, beta);
+  if (!usable(b)) return run(a, dense_operand(b, type), c, alpha, beta);
 
   const bool has_dense_axis =
       c.shape(-1) == 1 || c.strides().back() == 1 || c.shape(-2) == 1 || c.strides()[c.rank() - 2] == 1;
   if (usable(c) && has_dense_axis) return cpu::multiply(method, a, b, c, alpha, beta);
-  const View dense = beta == 0 ? View::allocate(c.shape(), type) : cpu::converted(c, type);
+  const View dense = beta == 0 ? View::allocate(c.shape(), type) : dense_copy(c, type);
   cpu::multiply(method, a, b, dense, alpha, beta);
-  const View* const outputs[] = {&c};
-  map({.code = {{Opcode::Load, type}}, .results = {0}, .inputs = {dense}}, outputs);
+  copy(dense, c);
 }
 
 }  // namespace nd4j::backend

@@ -7,6 +7,7 @@
 #include "backend/cpu/threads.h"
 #include "backend/loop.h"
 #include "backend/primitives.h"
+#include "backend/reduce_loops.h"
 
 namespace nd4j::cpu {
 namespace {
@@ -21,31 +22,6 @@ constexpr int64_t kLeastSegmentElements = 32768;
 constexpr int64_t kLeastSegmentLength = 128;  // Merging a segment's results costs as much as reducing a few rows.
 constexpr int64_t kBlockElements = 4096;
 constexpr int64_t kMostOutputsPerTask = 1024;
-
-using Views = SmallVector<const View*, 8>;
-
-// The operand whose memory order matters most.
-size_t largest_input(const Views& views) {
-  const auto weight = [&](size_t i) { return views[i]->data() == nullptr ? 0 : views[i]->size(); };
-  size_t largest = views.size() > 1 ? 1 : 0;
-  for (size_t i = 2; i < views.size(); ++i) {
-    if (weight(i) > weight(largest)) largest = i;
-  }
-  return largest;
-}
-
-Views with_inputs(const View& first, const Program& program) {
-  Views views{&first};
-  for (const View& input : program.inputs) views.push_back(&input);
-  return views;
-}
-
-// A view whose offsets are row-major positions among the reduced axes.
-View reduced_positions(const Dims& shape, AxisSet axes) {
-  Dims extents = reduced_shape(shape, ~axes, true);
-  Dims strides = dense_strides(extents);
-  return {nullptr, DType::Int64, extents, strides};
-}
 
 // Returns where the results are, as `dtype`.
 void* finish(const Kernels& kernels, const ReduceKernels& reducer, const ReduceSpec& spec, Accumulators results,
@@ -75,27 +51,25 @@ bool try_single_row(const Program& program, const Dims& shape, const ReduceSpec&
   return true;
 }
 
-// A task reduces one segment of the reduced loop for one chunk of the kept loop. Operand 0 is the output in the kept
-// loop, and the position in the reduced one.
+// A task reduces one segment of the reduced loop for one chunk of the kept loop.
 class Reduce {
  public:
-  Reduce(const Program& program, const Dims& shape, const ReduceSpec& spec, const View& output, const View& positions)
+  Reduce(const Program& program, const backend::ReduceLoops& loops, const ReduceSpec& spec, const View& output)
       : program_(program),
         spec_(spec),
         output_(output),
         type_(program.code[program.results[0]].type),
         reducer_(kernels_.reduce[static_cast<size_t>(spec.reducer)][slot(type_)]),
-        guide_(largest_input(with_inputs(output, program))),
-        kept_(shape, ~spec.axes, with_inputs(output, program), guide_),
-        reduced_(shape, spec.axes, with_inputs(positions, program), guide_),
-        along_rows_(prefers_rows()) {
+        kept_(loops.kept),
+        reduced_(loops.reduced),
+        along_rows_(prefers_rows(loops)) {
     const Loop& columns = along_rows_ ? reduced_ : kept_;
     const Loop& rows = along_rows_ ? kept_ : reduced_;
     const bool is_plain = program.code.size() == 1 && program.code[0].opcode == Opcode::Load;
     const bool reads_in_place = is_plain && (columns.stride(0, 1) == 1 || columns.extent(0) == 1);
     gathers_ = is_plain && !reads_in_place;
     // Rows that interleave in memory are read together, so that each cache line is fetched once.
-    const int64_t interleaved = std::abs(rows.stride(0, guide_)) < std::abs(columns.stride(0, guide_))
+    const int64_t interleaved = std::abs(rows.stride(0, loops.guide)) < std::abs(columns.stride(0, loops.guide))
                                     ? std::min<int64_t>(rows.extent(0), 8)
                                     : 1;
     // Reducing down columns in place reads every row at once, and the prefetcher follows only so many.
@@ -217,12 +191,11 @@ class Reduce {
   };
 
   // Whether vectors run along the reduced axis. They follow memory, unless that axis is too short to fill them.
-  [[nodiscard]] bool prefers_rows() const {
+  [[nodiscard]] bool prefers_rows(const backend::ReduceLoops& loops) const {
     const int64_t reduced = reduced_.extent(0);
     const int64_t kept = kept_.extent(0);
     if (kept == 1 || reduced == 1) return kept == 1;
-    const auto distance = [&](const Loop& loop) { return static_cast<uint64_t>(std::abs(loop.stride(0, guide_))) - 1; };
-    return distance(reduced_) <= distance(kept_) ? reduced >= 32 || reduced >= kept : kept < 8 && reduced >= 64;
+    return loops.reduced_is_closer() ? reduced >= 32 || reduced >= kept : kept < 8 && reduced >= 64;
   }
 
   [[nodiscard]] int64_t chunk_length() const { return along_rows_ ? block_rows_ : block_columns_; }
@@ -243,9 +216,8 @@ class Reduce {
   const View& output_;
   DType type_;
   const ReduceKernels& reducer_;
-  size_t guide_;
-  Loop kept_;
-  Loop reduced_;
+  const Loop& kept_;
+  const Loop& reduced_;
   bool along_rows_;
   bool gathers_;  // The input needs no computing, only a copy into dense rows.
   int64_t block_rows_;
@@ -259,7 +231,5 @@ class Reduce {
 
 void nd4j::backend::reduce(const Program& program, const Dims& shape, const ReduceSpec& spec, const View& output) {
   if (cpu::try_single_row(program, shape, spec, output)) return;
-  const bool needs_positions = spec.reducer == Reducer::ArgMax || spec.reducer == Reducer::ArgMin;
-  // The output has extent 1 on the reduced axes, so in place of positions it leaves them free to merge.
-  cpu::Reduce(program, shape, spec, output, needs_positions ? cpu::reduced_positions(shape, spec.axes) : output).run();
+  cpu::Reduce(program, ReduceLoops(program, shape, spec, output), spec, output).run();
 }
