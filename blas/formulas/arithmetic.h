@@ -258,9 +258,10 @@ struct CountOnes : OnIntegers<1, 2> {
 };
 
 // ND4J's generator. It is defined on 64-bit words, but only their low halves reach the result.
+// It is constexpr so that nvcc lets a for_each body call it.
 struct RandomBits : Formula<Domain::Words, 3, 4> {
   template <class V>
-  V operator()(V position, V root, V node) const {
+  constexpr V operator()(V position, V root, V node) const {
     const V counter = position + V(2);
     const V a = root | (counter * (node + V(24243287)));
     const V b = node ^ (counter * (a + V(723829)));

@@ -1,0 +1,47 @@
+#include "backend/cuda/libraries.h"
+
+#include "backend/cuda/runtime.h"
+#include "core/require.h"
+
+namespace nd4j::cuda {
+namespace {
+
+template <class Handle, auto kCreate, auto kSetStream, auto kDestroy>
+Handle thread_handle() {
+  struct Slot {
+    Handle handle = nullptr;
+    cudaStream_t stream = nullptr;
+    ~Slot() {
+      if (handle != nullptr) kDestroy(handle);
+    }
+  };
+  thread_local Slot slots[kMostDevices];
+  Slot& slot = slots[device().id];
+  if (slot.handle == nullptr) check(kCreate(&slot.handle));
+  if (slot.stream != stream()) check(kSetStream(slot.handle, stream()));
+  slot.stream = stream();
+  return slot.handle;
+}
+
+cublasStatus_t create_blas(cublasHandle_t* handle) {
+  const cublasStatus_t status = cublasCreate(handle);
+  // By default, partial sums of half products may be rounded to halves.
+  return status != CUBLAS_STATUS_SUCCESS ? status
+                                         : cublasSetMathMode(*handle, CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION);
+}
+
+}  // namespace
+
+cublasHandle_t blas_handle() { return thread_handle<cublasHandle_t, create_blas, cublasSetStream, cublasDestroy>(); }
+cusolverDnHandle_t solver_handle() {
+  return thread_handle<cusolverDnHandle_t, cusolverDnCreate, cusolverDnSetStream, cusolverDnDestroy>();
+}
+
+void check(cublasStatus_t status) {
+  require(status == CUBLAS_STATUS_SUCCESS, "cuBLAS failed: {}", cublasGetStatusString(status));
+}
+void check(cusolverStatus_t status) {
+  require(status == CUSOLVER_STATUS_SUCCESS, "cuSOLVER failed with status {}", static_cast<int>(status));
+}
+
+}  // namespace nd4j::cuda
