@@ -7,4 +7,7 @@ add_executable(add_rows add_rows.c)
 target_link_libraries(add_rows PRIVATE nd4j::nd4j)
 set_target_properties(add_rows PROPERTIES LINKER_LANGUAGE CXX)
 
-add_custom_target(examples DEPENDS train_classifier add_rows)
+add_executable(quick_start quick_start.cpp)
+target_link_libraries(quick_start PRIVATE nd4j::nd4j)
+
+add_custom_target(examples DEPENDS train_classifier add_rows quick_start)

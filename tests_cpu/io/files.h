@@ -4,9 +4,9 @@
 
 #include <filesystem>
 #include <fstream>
-#include <sstream>
 
 #include "harness/values.h"
+#include "project/commands.h"
 
 namespace nd4j::test {
 
@@ -27,9 +27,7 @@ class FileTest : public testing::Test {
     return path();
   }
 
-  [[nodiscard]] std::string contents() const {
-    return (std::ostringstream() << std::ifstream(path(), std::ios::binary).rdbuf()).str();
-  }
+  [[nodiscard]] std::string contents() const { return read_file(path()); }
 
  private:
   std::filesystem::path folder_;

@@ -3,14 +3,13 @@
 #include <algorithm>
 #include <cstdlib>
 #include <fstream>
-#include <sstream>
 
 #include "harness/values.h"
+#include "project/commands.h"
 
 namespace nd4j::test {
 namespace {
 
-constexpr const char* kPage = ND4J_SOURCE_DIR "/docs/ops.md";
 constexpr std::string_view kCommand = "ND4J_WRITE_DOCS=1 tests_cpu/run_tests.sh --gtest_filter='OpReference.*'";
 
 constexpr std::string_view kIntroduction = R"(# Named ops
@@ -69,10 +68,9 @@ std::string reference_page() {
 
 TEST(OpReference, IsUpToDate) {
   const std::string page = reference_page();
-  if (std::getenv("ND4J_WRITE_DOCS") != nullptr) std::ofstream(kPage) << page;
-  std::ostringstream stored;
-  stored << std::ifstream(kPage).rdbuf();
-  EXPECT_TRUE(stored.str() == page) << "docs/ops.md is out of date. Run: " << kCommand;
+  const Path file = kSourceFolder / "docs/ops.md";
+  if (std::getenv("ND4J_WRITE_DOCS") != nullptr) std::ofstream(file) << page;
+  EXPECT_TRUE(read_file(file) == page) << "docs/ops.md is out of date. Run: " << kCommand;
 }
 
 }  // namespace
