@@ -49,6 +49,7 @@ while (($#)); do
     --demo)
       demo=true
       if (($#)) && [[ $1 != -* && $1 != clean ]]; then
+        [[ -z $1 || -d $1 ]] || refuse "'$1' is not a folder"
         [[ -z $1 ]] || demo_arguments=("$1")
         shift
       fi
@@ -146,6 +147,9 @@ case ${option,,} in
   *) refuse "unknown LTO value '$option'" ;;
 esac
 
+name=${value[name]:-nd4j$chip}
+[[ $name =~ ^[[:alnum:]_][[:alnum:]_.+-]*$ ]] || refuse "'$name' cannot be a library name"
+
 jobs=${value[jobs]:-${MAKEJ:-$(nproc)}}
 [[ $jobs =~ ^[1-9][0-9]*$ ]] || refuse "the job count must be a positive number, not '$jobs'"
 
@@ -164,19 +168,27 @@ if $pinned; then
 fi
 
 build=$root/blasbuild/$chip
+# CMake remembers the first folder, compiler and libraries that it saw, so other ones need a fresh start.
+setup="$root ${CXX:-} ${CMAKE_PREFIX_PATH:-} ${LDFLAGS:-}"
+if [[ -e $build/setup.txt && $(<"$build/setup.txt") != "$setup" ]]; then rm -rf "$build"; fi
+mkdir -p "$build"
+echo "$setup" >"$build/setup.txt"
+
 targets=(nd4j)
 if $benchmark; then targets+=(time_rows); fi
-if $tests; then targets+=(runtests examples time_rows); fi
+if $tests; then targets+=(runtests time_rows); fi
 if $demo; then targets+=(train_classifier); fi
 
 cmake -S "$root" -B "$build" --log-level=WARNING -DCMAKE_BUILD_TYPE=$build_type -DBUILD_SHARED_LIBS=$shared \
-  -DCMAKE_INTERPROCEDURAL_OPTIMIZATION="$lto" -DND4J_LIBRARY_NAME="${value[name]:-nd4j$chip}" \
+  -DCMAKE_INTERPROCEDURAL_OPTIMIZATION="$lto" -DND4J_LIBRARY_NAME="$name" \
   -DND4J_CHIP="$chip" "${chip_options[@]}" -DND4J_MARCH=$march -DND4J_ONEDNN=$onednn \
   -DND4J_SANITIZERS=$sanitizers -DND4J_WARNINGS_AS_ERRORS="${CI:-OFF}"
 cmake --build "$build" --parallel "$jobs" --target "${targets[@]}"
+# The library needs a newer C++ runtime than a system compiler may bring. Here, a program's -L and -rpath find it.
+if $pinned; then ln -sf "$ND4J_TOOLCHAIN"/lib/libstdc++.so{,.6} "$build/blas"; fi
 
 if $jvm; then
-  mvn --batch-mode --quiet --file "$root/jvm" install -Dengine.library="$build/blas/lib${value[name]:-nd4j$chip}.so"
+  mvn --batch-mode --quiet --file "$root/jvm" install -Dengine.library="$build/blas/lib$name.so"
   rm -rf "$build/jvm"
   mkdir "$build/jvm"
   cp "$root"/jvm/target/nd4jx-"$chip"-*.jar "$build/jvm"

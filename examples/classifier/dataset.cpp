@@ -28,8 +28,8 @@ Path find_file(const Path& folder, std::initializer_list<std::string> prefixes, 
 }
 
 // An IDX file of bytes: 0, 0, 8, the rank, big-endian extents, then the elements.
-NDArray read_idx(const Path& path, int rank) {
-  const auto fail = [&](const std::string& cause) { throw std::runtime_error(path.string() + ": " + cause); };
+NDArray read_idx(const Path& path, int rank) try {
+  const auto fail = [](const std::string& cause) { throw std::runtime_error(cause); };
   const std::unique_ptr<gzFile_s, decltype(&gzclose)> file(gzopen(path.c_str(), "rb"), gzclose);
   if (!file) fail("cannot be opened");
   // Grows with what the file really has, whatever its header claims.
@@ -50,7 +50,16 @@ NDArray read_idx(const Path& path, int rank) {
     for (const uint8_t byte : read(4)) extent = extent << 8 | byte;
   }
   if (element_count(shape) == 0) fail("has no examples");
-  return array(read(element_count(shape)), shape);
+  NDArray elements = array(read(element_count(shape)), shape);
+  // zlib compares the checksum only on reaching the end.
+  const bool has_more = gzgetc(file.get()) >= 0;
+  int status = Z_OK;
+  gzerror(file.get(), &status);
+  if (status != Z_OK) fail("is truncated or damaged");
+  if (has_more) fail("is longer than its header says");
+  return elements;
+} catch (const std::runtime_error& error) {
+  throw std::runtime_error(path.string() + ": " + error.what());
 }
 
 Examples read_examples(const Path& folder, std::initializer_list<std::string> prefixes) {
