@@ -26,13 +26,13 @@ class RandomStream {
   struct Word {
     uint32_t value;
 
-    ND4J_BODY Word(uint64_t wide) : value(static_cast<uint32_t>(wide)) {}
-    friend ND4J_BODY Word operator+(Word a, Word b) { return {a.value + b.value}; }
-    friend ND4J_BODY Word operator*(Word a, Word b) { return {a.value * b.value}; }
-    friend ND4J_BODY Word operator|(Word a, Word b) { return {a.value | b.value}; }
-    friend ND4J_BODY Word operator^(Word a, Word b) { return {a.value ^ b.value}; }
-    friend ND4J_BODY Word shift_left(Word a, Word count) { return {a.value << count.value}; }
-    friend ND4J_BODY Word shift_right(Word a, Word count) { return {a.value >> count.value}; }
+    constexpr Word(uint64_t wide) : value(static_cast<uint32_t>(wide)) {}
+    friend constexpr Word operator+(Word a, Word b) { return {a.value + b.value}; }
+    friend constexpr Word operator*(Word a, Word b) { return {a.value * b.value}; }
+    friend constexpr Word operator|(Word a, Word b) { return {a.value | b.value}; }
+    friend constexpr Word operator^(Word a, Word b) { return {a.value ^ b.value}; }
+    friend constexpr Word shift_left(Word a, Word count) { return {a.value << count.value}; }
+    friend constexpr Word shift_right(Word a, Word count) { return {a.value >> count.value}; }
   };
 
   Word root_;
