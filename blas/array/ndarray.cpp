@@ -9,11 +9,10 @@
 namespace nd4j {
 namespace {
 
-const NDArray& update(const NDArray& target, const Expr& value) {
+void update(const NDArray& target, const Expr& value) {
   require(is_float(target.dtype()) || !is_float(value.dtype()),
           "cannot store a {} result in place in {}; use assign to convert it", value.dtype(), target);
   target.assign(value);
-  return target;
 }
 
 }  // namespace
@@ -79,10 +78,22 @@ NDArray NDArray::astype(DType dtype) const {
   return named("astype", [&] { return evaluate_new(*this, dtype); });
 }
 
-const NDArray& NDArray::operator+=(const Operand& value) const { return update(*this, *this + value); }
-const NDArray& NDArray::operator-=(const Operand& value) const { return update(*this, *this - value); }
-const NDArray& NDArray::operator*=(const Operand& value) const { return update(*this, *this * value); }
-const NDArray& NDArray::operator/=(const Operand& value) const { return update(*this, *this / value); }
+const NDArray& NDArray::operator+=(const Operand& value) const {
+  update(*this, *this + value);
+  return *this;
+}
+const NDArray& NDArray::operator-=(const Operand& value) const {
+  update(*this, *this - value);
+  return *this;
+}
+const NDArray& NDArray::operator*=(const Operand& value) const {
+  update(*this, *this * value);
+  return *this;
+}
+const NDArray& NDArray::operator/=(const Operand& value) const {
+  update(*this, *this / value);
+  return *this;
+}
 
 void NDArray::copy_to_host(void* destination, DType dtype) const {
   require(dtype != DType::Utf8, "read strings with to_strings");
