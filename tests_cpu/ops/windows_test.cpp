@@ -285,14 +285,16 @@ TEST(WindowOps, CoverEveryChannelOfAWideImage) {
   EXPECT_TRUE(array_equal(call("maxpool2d_bp", {x, g}, {.ints = {2, 2, 2, 2, 0, 0, 1, 1, 0, 0, 1}})[0], expected));
 }
 
-TEST(WindowOps, RepeatedIm2colGivesOneResult) {
+TEST(WindowOps, RepeatedIm2colGivesOneResultAndKeepsNoMemory) {
   const NDArray x = ones({64, 1, 28, 28});
+  const size_t before = memory_usage().in_use;
   for (int round = 0; round < 20; ++round) {
     const NDArray columns = call("im2col", {x}, {.ints = {5, 5, 1, 1, 0, 0, 1, 1, 0}})[0];
     ASSERT_EQ(columns.shape(), Dims({64, 1, 5, 5, 24, 24}));
     ASSERT_TRUE(all(columns == 1).item<bool>());
     columns.assign(0);
   }
+  EXPECT_EQ(memory_usage().in_use, before);
 }
 
 }  // namespace
