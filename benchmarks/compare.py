@@ -101,6 +101,7 @@ class Result:
     row: Row
     seconds: float
     peers: dict[str, float]
+    copy_rate: float
 
     @property
     def ratio(self) -> float:
@@ -109,23 +110,28 @@ class Result:
 
 def measure(engine: Engine, peers: Peers, row: Row) -> Result:
     seconds, magnitude = engine.time(row)
+    copies = (Row(op, dense(LARGE), has_output=True) for op in ("memcpy", "copy"))
+    copy_rate = 2 * 4 * LARGE / min(engine.time(copy)[0] for copy in copies) if row.streams else math.nan
     # Idle threads spin for a while, and would take a core from the next contender.
     time.sleep(0.01)
     peer_seconds, expected = peers.time(row)
     time.sleep(0.15 if row.op in ("matmul", "norm") else 0.01)
     if not math.isclose(magnitude, expected, rel_tol=0.01):
         sys.exit(f"error: {row.name} gives a mean magnitude of {magnitude}, but PyTorch gives {expected}")
-    return Result(row, seconds, peer_seconds)
+    return Result(row, seconds, peer_seconds, copy_rate)
 
 
-def report_bandwidth(engine: Engine, results: list[Result]) -> None:
-    copies = (Row(op, dense(LARGE), has_output=True) for op in ("memcpy", "copy"))
-    copy_rate = 2 * 4 * LARGE / min(engine.time(row)[0] for row in copies)
-    print(f"\nShare of the copy bandwidth (the faster of memcpy and our copy), {copy_rate / 1e9:.1f} GB/s:")
+def best_of(a: Result, b: Result) -> Result:
+    peers = {name: min(seconds, b.peers[name]) for name, seconds in a.peers.items()}
+    return Result(a.row, min(a.seconds, b.seconds), peers, max(a.copy_rate, b.copy_rate))
+
+
+def report_bandwidth(results: list[Result]) -> None:
+    print("\nShare of the copy bandwidth: the faster of memcpy and our copy, timed just after the row.")
     for result in results:
         row = result.row
         moved = row.streams * math.prod(row.a.shape) * int(row.dtype[-2:]) // 8
-        print(f"{moved / result.seconds / copy_rate:6.0%}  {row.name}")
+        print(f"{moved / result.seconds / result.copy_rate:6.0%} of {result.copy_rate / 1e9:6.1f} GB/s  {row.name}")
 
 
 def main() -> None:
@@ -139,15 +145,17 @@ def main() -> None:
 
     engine = Engine(arguments.program)
     peers = Peers(engine.threads, "cuda" if "CUDA" in engine.description else "cpu")
-    results = sorted((measure(engine, peers, row) for row in rows), key=lambda result: result.ratio)
+    # Two passes, so that a passing disturbance of the machine decides no row.
+    passes = [[measure(engine, peers, row) for row in rows] for _ in range(2)]
+    results = sorted(map(best_of, *passes), key=lambda result: result.ratio)
 
-    print(f"{engine.description}; {peers.description}. Microseconds, median of 5.\n")
+    print(f"{engine.description}; {peers.description}. Microseconds, the better of two medians of 5.\n")
     print(f"{'ratio':>7} {'nd4j':>10} {'PyTorch':>10} {'NumPy':>10}  row")
     for result in results:
         times = (result.seconds, result.peers["PyTorch"], result.peers.get("NumPy", math.nan))
         print(f"{result.ratio:6.2f}x", *(f"{seconds * 1e6:10.2f}" for seconds in times), "", result.row.name)
     if streaming := [result for result in results if result.row.streams]:
-        report_bandwidth(engine, streaming)
+        report_bandwidth(streaming)
     mean = statistics.geometric_mean(result.ratio for result in results)
     print(f"\nGeometric mean over {len(results)} rows: {mean:.2f}x the faster peer. Worst: {results[0].ratio:.2f}x.")
 

@@ -102,6 +102,12 @@ DType ExprBuilder::common_dtype(Operands operands) {
 }
 
 uint8_t ExprBuilder::merge(Program& into, const Program& from) {
+  if (into.code.empty()) {
+    into.code = from.code;
+    into.constants = from.constants;
+    into.inputs = from.inputs;
+    return from.results[0];
+  }
   uint8_t renumbered[Program::kMaxInstructions];
   for (size_t i = 0; i < from.code.size(); ++i) {
     const Instruction& instruction = from.code[i];

@@ -17,8 +17,8 @@ namespace nd4j::cpu::HWY_NAMESPACE {
 #include "formulas/all.h"
 
 template <class F, class T>
-HWY_FLATTEN void formula_kernel(void* out, const void* a, const void* b, const void* c, size_t count,
-                                unsigned uniform) {
+HWY_FLATTEN HWY_NOINLINE void formula_kernel(void* out, const void* a, const void* b, const void* c, size_t count,
+                                             unsigned uniform) {
   constexpr size_t kLanes = Vec<T>::kLanes;
   const size_t whole = count / kLanes * kLanes;
   HWY_ALIGN T spread[F::kArity][kLanes];
@@ -29,6 +29,14 @@ HWY_FLATTEN void formula_kernel(void* out, const void* a, const void* b, const v
     Vec<T>(*next[i]).store(spread[i]);
     next[i] = spread[i];
     steps[i] = 0;
+  }
+
+  // A partial last vector is widened backwards to a whole one. It comes first, since the output may be an argument.
+  HWY_ALIGN T last[kLanes];
+  const bool overlaps = whole != count && whole != 0;
+  if (overlaps) {
+    const auto near_end = [&](int i) { return i >= F::kArity || steps[i] == 0 ? next[i] : next[i] + count - kLanes; };
+    formula_kernel<F, T>(last, near_end(0), near_end(1), near_end(2), kLanes, uniform);
   }
 
   T* const end = static_cast<T*>(out) + whole;
@@ -42,8 +50,10 @@ HWY_FLATTEN void formula_kernel(void* out, const void* a, const void* b, const v
     }
     for (int i = 0; i < F::kArity; ++i) next[i] += steps[i];
   }
-  if (whole != count) {
-    const Tail tail{count - whole, kLanes, sizeof(T), sizeof(T), F::kArity, uniform};
+  if (overlaps) {
+    Vec<T>::load(last).store(static_cast<T*>(out) + count - kLanes);
+  } else if (whole != count) {
+    const Tail tail{count, kLanes, sizeof(T), sizeof(T), F::kArity, uniform};
     run_padded(formula_kernel<F, T>, end, next[0], next[1], next[2], tail);
   }
 }

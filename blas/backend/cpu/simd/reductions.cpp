@@ -105,9 +105,33 @@ struct Extreme {
   }
 };
 
+// One comparison watches two vectors for NaN, which leaves the bare max or min instruction to do the rest.
+template <bool kMax, class T>
+HWY_INLINE T float_extreme_of_row(const T* x, size_t count) {
+  using V = Vec<T>;
+  const auto bare = [](V a, V b) HWY_ATTR -> V { return kMax ? hn::Max(a.raw, b.raw) : hn::Min(a.raw, b.raw); };
+  // The last vectors overlap the ones before.
+  V partial[] = {V::load(x + count - V::kLanes), V::load(x + count - 2 * V::kLanes)};
+  Mask<T> has_nan{hn::IsEitherNaN(partial[0].raw, partial[1].raw)};
+  for (size_t next = 0; next + 2 * V::kLanes < count; next += kUnroll * V::kLanes) {
+    const T* at = x + std::min(next, count - kUnroll * V::kLanes);
+    prefetch_ahead(at, kUnroll * V::kLanes);
+    for (size_t u = 0; u < 2; ++u) {
+      const V a = V::load(at + 2 * u * V::kLanes);
+      const V b = V::load(at + (2 * u + 1) * V::kLanes);
+      has_nan = has_nan | Mask<T>{hn::IsEitherNaN(a.raw, b.raw)};
+      partial[u] = bare(partial[u], bare(a, b));
+    }
+  }
+  return any(has_nan) ? NAN : across_lanes(bare(partial[0], partial[1]), bare);
+}
+
 template <class Operation, class T>
 HWY_INLINE T reduce_row(const T* x, size_t count) {
   using V = Vec<T>;
+  if constexpr (Operation::kIdempotent && V::kFloat) {
+    if (count >= kUnroll * V::kLanes) return float_extreme_of_row<std::is_same_v<Operation, Extreme<true>>>(x, count);
+  }
   const Operation combine;
   const V identity(Operation::kIdempotent ? x[0] : static_cast<T>(Operation::kIdentity));
   V partial[kUnroll] = {identity, identity, identity, identity};
@@ -400,6 +424,20 @@ struct Deviations {
   static constexpr auto finish = finish_floats;
 };
 
+template <class T>
+HWY_INLINE T reduce_squares(const T* x, size_t count) {
+  using V = Vec<T>;
+  V sums[kUnroll] = {V(0), V(0), V(0), V(0)};
+  const auto add = [](V& sum, V value) HWY_ATTR { sum = fma(value, value, sum); };
+  size_t i = 0;
+  for (; i + kUnroll * V::kLanes <= count; i += kUnroll * V::kLanes) {
+    prefetch_ahead(x + i, kUnroll * V::kLanes);
+    for (size_t u = 0; u < kUnroll; ++u) add(sums[u], V::load(x + i + u * V::kLanes));
+  }
+  for (; i < count; i += V::kLanes) add(sums[0], V::load(x + i, count - i, V(0)));
+  return across_lanes((sums[0] + sums[1]) + (sums[2] + sums[3]), Sum());
+}
+
 // `value` is a sum of squares. `extra` is the norm of those float64 blocks whose squares would not fit.
 template <class T>
 struct Norm {
@@ -420,6 +458,11 @@ struct Norm {
   static void fold_each_row(const Accumulators& into, const ReduceBlock& block) {
     for (int64_t row = 0; row < block.rows; ++row) {
       const T* x = row_of<T>(block, row);
+      // Twice as fast without widening, and a sum in this range shows that no square that matters was out of range.
+      if (const T squares = reduce_squares(x, block.columns); squares > 1e-20 && squares < 1e30) {
+        fold(into, row, block.seen == 0, 1, squares, x, 1, block.columns);
+        continue;
+      }
       const PowerSums<false> sums = power_sums_of_row<false>(x, block.columns, 0);
       fold(into, row, block.seen == 0, across_lanes(sums.linear, Extreme<true>()), across_lanes(sums.squares, Sum()), x,
            1, block.columns);
