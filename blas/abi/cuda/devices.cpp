@@ -46,7 +46,7 @@ cudaEvent_t event_at(void* pointer) { return handle<cudaEvent_t>(pointer, "event
 template <class Handle>
 void* address_of(Handle value) {
   thread_local Handle copies[cuda::kMostDevices];
-  return &(copies[cuda::device().id] = value);
+  return static_cast<void*>(&(copies[cuda::device().id] = value));
 }
 
 // A value for each device, made on first use and kept for the life of the process.
@@ -147,7 +147,7 @@ void* createStream() noexcept {
   return guarded([] {
     auto stream = std::make_unique<cudaStream_t>();
     cuda::check(cudaStreamCreate(stream.get()), "create a stream");
-    return stream.release();
+    return static_cast<void*>(stream.release());
   });
 }
 
@@ -159,7 +159,7 @@ void* createEvent() noexcept {
   return guarded([] {
     auto event = std::make_unique<cudaEvent_t>();
     cuda::check(cudaEventCreateWithFlags(event.get(), cudaEventDisableTiming), "create an event");
-    return event.release();
+    return static_cast<void*>(event.release());
   });
 }
 

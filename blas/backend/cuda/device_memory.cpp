@@ -83,19 +83,19 @@ void* allocate_zeroed(size_t bytes) {
   return block.release();
 }
 
-void release(void* address) noexcept try {
-  if (address == nullptr) return;
+void release(void* block) noexcept try {
+  if (block == nullptr) return;
   Registry& all = registry();
   const std::scoped_lock lock(all.mutex);
-  const Block block = all.blocks.at(address);
-  cudaStream_t stream = block.device == &cuda::device() ? cuda::stream() : block.device->stream;
-  if (stream == block.device->stream && block.bytes <= kLargestKept && all.kept_bytes < kMostKeptBytes) {
-    all.kept_like(block).push_back(address);
-    all.kept_bytes += block.bytes;
+  const Block known = all.blocks.at(block);
+  cudaStream_t stream = known.device == &cuda::device() ? cuda::stream() : known.device->stream;
+  if (stream == known.device->stream && known.bytes <= kLargestKept && all.kept_bytes < kMostKeptBytes) {
+    all.kept_like(known).push_back(block);
+    all.kept_bytes += known.bytes;
     return;
   }
-  all.blocks.erase(address);
-  check(cudaFreeAsync(address, stream), "free device memory");
+  all.blocks.erase(block);
+  check(cudaFreeAsync(block, stream), "free device memory");
 } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
   // The runtime is shutting down or has failed for good, and takes the memory with it.
 }
