@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <exception>
 
 #include "backend/for_each.h"
@@ -14,11 +15,45 @@ namespace {
 
 std::atomic<int> running_jobs = 0;
 
+int64_t now() { return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count(); }
+
+// While other threads hold the cores, as a JVM's compiler does for seconds on end, workers start late, and each join
+// waits 100 microseconds or more. So keep an account of what teams gain, and stay serial for a while when it runs out.
+class TeamAccount {
+ public:
+  [[nodiscard]] bool allows(double nanoseconds) const {
+    return nanoseconds > kAlwaysWorthwhile || now() >= resume_.load(std::memory_order_relaxed);
+  }
+
+  // Concurrent callers may overwrite each other's entry, which only delays a pause.
+  void enter(int64_t gain, int64_t time) {
+    int64_t balance = std::min(balance_.load(std::memory_order_relaxed) + gain, kMostCredit);
+    if (balance < -kMostDebt) {
+      resume_.store(time + std::min(-balance * kPausePerDebt, kLongestPause), std::memory_order_relaxed);
+      balance = 0;
+    }
+    balance_.store(balance, std::memory_order_relaxed);
+  }
+
+ private:
+  // In nanoseconds. The credit absorbs one lost time slice, and finding that the cores are still busy costs 5%.
+  static constexpr double kAlwaysWorthwhile = 10e6;
+  static constexpr int64_t kMostCredit = 5'000'000;
+  static constexpr int64_t kMostDebt = 500'000;
+  static constexpr int64_t kPausePerDebt = 20;
+  static constexpr int64_t kLongestPause = 100'000'000;
+
+  std::atomic<int64_t> balance_ = kMostCredit;
+  std::atomic<int64_t> resume_ = 0;
+};
+
+TeamAccount account;
+
 }  // namespace
 
 Team::Team(double nanoseconds, int64_t parts) {
   const double useful = std::min(nanoseconds / kLeastNanosecondsPerThread, static_cast<double>(parts));
-  if (useful < 2 || omp_in_parallel() != 0) return;
+  if (useful < 2 || omp_in_parallel() != 0 || !account.allows(nanoseconds)) return;
   counted_ = true;
   const int share = std::max(thread_count() / ++running_jobs, 1);
   size_ = static_cast<int>(std::min<double>(share, useful));
@@ -34,8 +69,11 @@ void Team::run(int64_t count, FunctionRef<void(int64_t, int64_t)> range) const {
     return;
   }
   std::exception_ptr failure;
-#pragma omp parallel num_threads(size_)
+  const int64_t start = now();
+  int64_t worked = 0;
+#pragma omp parallel num_threads(size_) reduction(+ : worked)
   {
+    const int64_t joined = now();
     const int64_t threads = omp_get_num_threads();
     const auto boundary = [&](int64_t thread) { return count / threads * thread + std::min(thread, count % threads); };
     try {
@@ -44,7 +82,10 @@ void Team::run(int64_t count, FunctionRef<void(int64_t, int64_t)> range) const {
 #pragma omp critical(nd4j_failure)
       failure = std::current_exception();
     }
+    worked += now() - joined;
   }
+  const int64_t end = now();
+  account.enter(worked - (end - start), end);
   if (failure) std::rethrow_exception(failure);
 }
 
