@@ -19,16 +19,26 @@ void add_copies(OpList& ops);
 void add_index_reductions(OpList& ops);
 void add_matmul(OpList& ops);
 void add_pooling(OpList& ops);
+void add_rearrangements(OpList& ops);
+void add_selections(OpList& ops);
+void add_sequences(OpList& ops);
 void add_softmax(OpList& ops);
+void add_tensordot(OpList& ops);
 void add_updaters(OpList& ops);
 
 inline constexpr void (*kFamilies[])(OpList&) = {
-    add_activations,      add_bitwise, add_broadcastable, add_columns, add_copies,
-    add_index_reductions, add_matmul,  add_pooling,       add_softmax, add_updaters,
+    add_activations,      add_bitwise, add_broadcastable, add_columns,        add_copies,
+    add_index_reductions, add_matmul,  add_pooling,       add_rearrangements, add_selections,
+    add_sequences,        add_softmax, add_tensordot,     add_updaters,
 };
 
 // The shape of an output that resembles `array`.
 inline Shape shape_like(const View& array) { return {array.shape(), array.dtype(), array.order()}; }
+
+// A list that comes as this input if there is one, and otherwise as the integer arguments.
+inline Dims list_argument(const OpContext& op, size_t input) {
+  return op.has_input(input) ? op.input_ints(input) : Dims(op.ints);
+}
 
 // The shape function of an op with one output for each input.
 inline Shapes shapes_like_inputs(const OpContext& op) {
