@@ -25,8 +25,7 @@ public final class WriteBinding {
 
     Path file = Path.of(arguments[1], "dev/nd4jx/engine/NativeOpsBinding.java");
     Files.createDirectories(file.getParent());
-    if (!Files.exists(file) || !Files.readString(file).equals(text))
-      Files.writeString(file, text);
+    if (!Files.exists(file) || !Files.readString(file).equals(text)) Files.writeString(file, text);
   }
 
   private static String declare(Method method, String header) {

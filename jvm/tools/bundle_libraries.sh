@@ -22,7 +22,7 @@ for source in "$work"/*.cpp src/main/cpp/*.cpp; do
     -isystem "$java_home/include" -isystem "$java_home/include/linux" -c "$source" -o "$work/${source##*/}.o"
 done
 # shellcheck disable=SC2086 # LDFLAGS is a list.
-"${CXX:-c++}" -shared ${LDFLAGS:-} $work/*.o "$engine" -Wl,-rpath,"$(dirname "$engine")" -ldl -pthread -o $jni
+"${CXX:-c++}" -shared ${LDFLAGS:-} $work/*.o "$engine" -Wl,-rpath,"$(dirname "$engine")",--no-undefined -ldl -pthread -o $jni
 
 # A JVM may have loaded the system's older libstdc++, and a host its own libgomp, so ours go by other names.
 private_name() { echo "libnd4jx_${1#lib}"; }

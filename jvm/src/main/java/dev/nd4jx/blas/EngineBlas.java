@@ -14,8 +14,7 @@ public final class EngineBlas extends Nd4jBlas {
   @Override
   public void setMaxThreads(int count) {
     // The superclass's constructor calls this with the machine's cores, whatever the container allows.
-    if (vendor != null)
-      Engine.check(Engine.setThreadCount(count));
+    if (vendor != null) Engine.check(Engine.setThreadCount(count));
   }
 
   @Override

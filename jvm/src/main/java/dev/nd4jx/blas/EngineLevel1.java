@@ -122,18 +122,16 @@ public final class EngineLevel1 implements Level1 {
     if (arePaired(n, x, y)) {
       change.accept(x, y);
     } else if (n > 0) {
-      INDArray flat = y.reshape(y.ordering(), y.length());
+      INDArray flat = y.reshape(y.ordering(), new long[] {y.length()});
       change.accept(first(n, x), first(n, flat));
       // The reshape may have had to copy.
-      if (flat.data().address() != y.data().address())
-        y.assign(flat.reshape(y.ordering(), y.shape()));
+      if (flat.data().address() != y.data().address()) y.assign(flat.reshape(y.ordering(), y.shape()));
     }
   }
 
   private static INDArray first(long n, INDArray x) {
-    if (n < 0 || n > x.length())
-      throw new IllegalArgumentException("cannot take " + n + " elements of " + x.length());
-    INDArray flat = x.reshape(x.ordering(), x.length());
+    if (n < 0 || n > x.length()) throw new IllegalArgumentException("cannot take " + n + " elements of " + x.length());
+    INDArray flat = x.reshape(x.ordering(), new long[] {x.length()});
     return n == flat.length() ? flat : flat.get(NDArrayIndex.interval(0, n));
   }
 

@@ -67,7 +67,6 @@ public final class EngineLevel3 implements Level3 {
     boolean right = !isLeft(side);
     applyTriangle(
         solves, a, FULL | diagonalForm(diagonal), triangle, transposes(transpose) != right, transposedIf(right, b));
-    if (alpha != 1)
-      b.muli(alpha);
+    if (alpha != 1) b.muli(alpha);
   }
 }

@@ -20,8 +20,7 @@ final class Matrices {
   /** Whether the letter is the first of the choices. */
   private static boolean chooses(char letter, String choices) {
     int choice = choices.indexOf(Character.toUpperCase(letter));
-    if (choice < 0)
-      throw new IllegalArgumentException("'" + letter + "' is not one of the letters " + choices);
+    if (choice < 0) throw new IllegalArgumentException("'" + letter + "' is not one of the letters " + choices);
     return choice == 0;
   }
 
@@ -46,8 +45,7 @@ final class Matrices {
   }
 
   static INDArray column(INDArray vector) {
-    if (!vector.isVectorOrScalar())
-      throw new IllegalArgumentException(vector.shapeInfoToString() + " is not a vector");
+    if (!vector.isVectorOrScalar()) throw new IllegalArgumentException(vector.shapeInfoToString() + " is not a vector");
     return vector.reshape(vector.length(), 1);
   }
 
@@ -94,8 +92,7 @@ final class Matrices {
     long n = x.size(0);
     INDArray sum = unpack(stored, storage, triangle, n);
     multiply(alpha, x, false, y == null ? x : y, true, beta, sum);
-    if (y != null)
-      multiply(alpha, y, false, x, true, 1, sum);
+    if (y != null) multiply(alpha, y, false, x, true, 1, sum);
     long below = isLower(triangle) ? n : 0;
     CallFrame.call(at -> Engine.packMatrix(at[0], storage, below, n - below, at[1]), sum, stored);
   }

@@ -34,8 +34,7 @@ final class Claim extends PhantomReference<HostMemory> {
     bytes = memory.bytes;
     synchronized (LOCK) {
       older = newest;
-      if (older != null)
-        older.newer = this;
+      if (older != null) older.newer = this;
       newest = this;
       claimedBytes += bytes;
     }
@@ -43,20 +42,15 @@ final class Claim extends PhantomReference<HostMemory> {
 
   void release() {
     synchronized (LOCK) {
-      if (released)
-        return;
+      if (released) return;
       released = true;
-      if (older != null)
-        older.newer = newer;
-      if (newer != null)
-        newer.older = older;
-      if (newest == this)
-        newest = older;
+      if (older != null) older.newer = newer;
+      if (newer != null) newer.older = older;
+      if (newest == this) newest = older;
       older = null;
       newer = null;
       claimedBytes -= bytes;
-      if (claimedBytes < lowWater)
-        lowWater = claimedBytes;
+      if (claimedBytes < lowWater) lowWater = claimedBytes;
     }
     Engine.giveBlock(address, bytes);
   }

@@ -10,10 +10,12 @@ import org.bytedeco.javacpp.Pointer;
  */
 final class CollectionPacer {
   private static final long LEAST_BUDGET = 32L << 20;
-  private static final long GREATEST_BUDGET = 1L << 30;
+  // Between these two, the most garbage is the size of the heap, since a larger heap takes longer to collect.
+  private static final long SMALL_HEAP_BUDGET = 512L << 20;
+  private static final long LARGE_HEAP_BUDGET = 2L << 30;
   private static final double GREATEST_SHARE_OF_TIME = 0.05;
-  // A full collection takes about this long, and a nanosecond more for each byte that is live on the heap.
-  private static final long FULL_COLLECTION_NANOSECONDS = 5_000_000;
+  // A full collection costs about what filling this much of the heap does, plus 8 bytes for each that is live.
+  private static final long FULL_COLLECTION_BYTES = 48L << 20;
   private static final int ATTEMPTS = 3;
 
   /** The garbage that keeps collection within its share of the time. */
@@ -22,8 +24,7 @@ final class CollectionPacer {
   private static volatile long allowance;
   /** What was live after the last full collection. Negative until the next collection can tell. */
   private static long liveAfterFull;
-  private static long youngNanoseconds;
-  private static long liveHeap;
+  private static long liveHeap = Long.MAX_VALUE;
   private static long lastEnd = System.nanoTime();
 
   static {
@@ -33,13 +34,11 @@ final class CollectionPacer {
   private CollectionPacer() {}
 
   static long takeBlock(long bytes) {
-    if (isDue())
-      collect();
+    if (isDue()) collect();
     long address = Engine.takeBlock(bytes);
     return address != 0 ? address : retrying(() -> {
       long retried = Engine.takeBlock(bytes);
-      if (retried == 0)
-        throw Engine.failure();
+      if (retried == 0) throw Engine.failure();
       return retried;
     });
   }
@@ -50,8 +49,7 @@ final class CollectionPacer {
       try {
         return allocation.get();
       } catch (RuntimeException failure) {
-        if (attempt == ATTEMPTS)
-          throw failure;
+        if (attempt == ATTEMPTS) throw failure;
         HeapCollector.forceCollectAll();
         Engine.trimCaches();
       }
@@ -63,34 +61,31 @@ final class CollectionPacer {
   }
 
   private static synchronized void collect() {
-    if (!isDue())
-      return;
+    if (!isDue()) return;
     long start = System.nanoTime();
     long live = Claim.lowWater();
     liveAfterFull = liveAfterFull < 0 ? live : Math.min(liveAfterFull, live);
     // Arrays that died in the old generation survive young collections, and so look live.
     long promoted = live - liveAfterFull;
-    if (promoted > Math.min(Math.max(liveAfterFull, GREATEST_BUDGET), Math.max(headroom() / 2, live / 8))) {
+    long freeHeap = Runtime.getRuntime().freeMemory();
+    boolean fullIsCheaper = FULL_COLLECTION_BYTES + 8 * Math.min(liveHeap, HeapCollector.usedHeap()) < freeHeap;
+    if (promoted > Math.min(Math.max(liveAfterFull, SMALL_HEAP_BUDGET), Math.max(headroom() / 2, live / 8))) {
       HeapCollector.forceCollectAll();
       liveAfterFull = -1;
-    } else if (FULL_COLLECTION_NANOSECONDS + liveHeap < youngNanoseconds && HeapCollector.collectAll()) {
+    } else if (fullIsCheaper && HeapCollector.collectAll()) {
       liveAfterFull = -1;
-      // The heap may have shrunk, which makes the young generation quicker to fill.
-      youngNanoseconds /= 2;
     } else {
       HeapCollector.collectYoung();
-      youngNanoseconds = System.nanoTime() - start;
     }
-    liveHeap = Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
+    liveHeap = HeapCollector.usedHeap();
     Claim.resetLowWater();
 
     long end = System.nanoTime();
     double share = (double) (end - start) / (end - lastEnd);
     lastEnd = end;
-    if (share > GREATEST_SHARE_OF_TIME)
-      budget = Math.min(2 * budget, GREATEST_BUDGET);
-    if (share < GREATEST_SHARE_OF_TIME / 4)
-      budget = Math.max(budget / 2, LEAST_BUDGET);
+    long greatest = Math.max(SMALL_HEAP_BUDGET, Math.min(Runtime.getRuntime().totalMemory(), LARGE_HEAP_BUDGET));
+    if (share > GREATEST_SHARE_OF_TIME) budget = Math.min(2 * budget, greatest);
+    if (share < GREATEST_SHARE_OF_TIME / 4) budget = Math.max(budget / 2, LEAST_BUDGET);
     setAllowance();
   }
 

@@ -9,7 +9,7 @@ import javax.management.ObjectName;
 
 /** The ways to make the JVM collect. Each then releases the blocks that the collection found. */
 final class HeapCollector {
-  private static final int BALLAST_BYTES = 32 << 10;
+  private static final int BALLAST_BYTES = 64 << 10;
   private static final long QUEUE_WAIT_MILLISECONDS = 100;
   private static volatile byte[] ballast;
 
@@ -17,21 +17,29 @@ final class HeapCollector {
 
   /** Java has no call for a young collection, but filling the young generation brings one. */
   static void collectYoung() {
-    collect(witness -> {
-      long left = Runtime.getRuntime().maxMemory();
-      for (; left > 0 && witness.isAlive(); left -= BALLAST_BYTES) ballast = new byte[BALLAST_BYTES];
+    collect(() -> {
+      long before = 0;
+      for (long left = Runtime.getRuntime().maxMemory(); left > 0; left -= BALLAST_BYTES) {
+        long used = usedHeap();
+        if (used < before - BALLAST_BYTES) return;
+        before = used;
+        ballast = new byte[BALLAST_BYTES];
+      }
     });
+  }
+
+  static long usedHeap() {
+    return Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
   }
 
   /** Returns false if the JVM ignores the request, as under -XX:+DisableExplicitGC. */
   static boolean collectAll() {
-    return collect(witness -> System.gc());
+    return collect(System::gc);
   }
 
   /** For when memory is about to run out. */
   static void forceCollectAll() {
-    if (!collectAll() && !collect(witness -> runDiagnosticCommand()))
-      collectYoung();
+    if (!collectAll() && !collect(HeapCollector::runDiagnosticCommand)) collectYoung();
   }
 
   private static void runDiagnosticCommand() {
@@ -43,33 +51,20 @@ final class HeapCollector {
     }
   }
 
-  private interface Method {
-    void prompt(Witness witness);
-  }
-
-  /** An object that the next collection finds unreachable. */
-  private static final class Witness {
-    final ReferenceQueue<Object> queue = new ReferenceQueue<>();
-    final Reference<Object> reference = new WeakReference<>(new Object(), queue);
-
-    boolean isAlive() {
-      return reference.get() != null;
-    }
-  }
-
-  private static boolean collect(Method method) {
-    Witness witness = new Witness();
-    method.prompt(witness);
-    if (witness.isAlive())
-      return false;
+  /** Returns whether a collection found an object that became unreachable just before the prompt. */
+  private static boolean collect(Runnable prompt) {
+    ReferenceQueue<Object> queue = new ReferenceQueue<>();
+    Reference<Object> witness = new WeakReference<>(new Object(), queue);
+    prompt.run();
+    boolean collected = witness.get() == null;
     try {
-      // Another thread queues the references, ours among the claims.
-      witness.queue.remove(QUEUE_WAIT_MILLISECONDS);
+      // Another thread queues the references, the witness among the claims.
+      if (collected) queue.remove(QUEUE_WAIT_MILLISECONDS);
     } catch (InterruptedException interruption) {
       Thread.currentThread().interrupt();
     }
     Claim.releaseUnreachable();
     Reference.reachabilityFence(witness);
-    return true;
+    return collected;
   }
 }

@@ -8,16 +8,14 @@ import org.nd4j.linalg.api.buffer.DataBuffer;
 final class HostAddresses implements ArrayMemory {
   @Override
   public long address(DataBuffer buffer, boolean written) {
-    if (buffer instanceof HostBuffer)
-      return ((HostBuffer) buffer).firstAddress();
+    if (buffer instanceof HostBuffer) return ((HostBuffer) buffer).firstAddress();
     Pointer pointer = buffer.addressPointer();
     return pointer == null ? 0 : pointer.address();
   }
 
   @Override
   public long capacity(DataBuffer buffer) {
-    if (buffer instanceof HostBuffer)
-      return ((HostBuffer) buffer).availableBytes();
+    if (buffer instanceof HostBuffer) return ((HostBuffer) buffer).availableBytes();
     return buffer.length() * buffer.getElementSize();
   }
 }

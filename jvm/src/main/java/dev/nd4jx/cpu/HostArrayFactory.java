@@ -126,8 +126,7 @@ public final class HostArrayFactory extends CpuNDArrayFactory {
   }
 
   private static void checkHolds(DataBuffer buffer, DataTypeEx type, long count) {
-    if (type.ordinal() >= CONVERTED_WIDTHS.length)
-      return;
+    if (type.ordinal() >= CONVERTED_WIDTHS.length) return;
     long bytes = buffer instanceof CompressedDataBuffer
         ? ((CompressedDataBuffer) buffer).getCompressionDescriptor().getCompressedLength()
         : buffer.length() * buffer.getElementSize();

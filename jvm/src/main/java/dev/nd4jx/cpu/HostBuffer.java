@@ -174,8 +174,7 @@ final class HostBuffer extends BaseCpuDataBuffer {
   /** Stock's classes go into streams, so that either backend reads them. */
   private Object writeReplace() {
     DataBuffer stock = new DefaultDataBufferFactory().create(type, length, false);
-    if (length > 0)
-      Pointer.memcpy(stock.addressPointer(), addressPointer(), length * elementSize);
+    if (length > 0) Pointer.memcpy(stock.addressPointer(), addressPointer(), length * elementSize);
     return stock;
   }
 

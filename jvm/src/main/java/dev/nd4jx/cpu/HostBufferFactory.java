@@ -24,23 +24,20 @@ public final class HostBufferFactory extends DefaultDataBufferFactory {
 
   @Override
   public DataBuffer create(DataBuffer parent, long offset, long length) {
-    if (parent instanceof HostBuffer)
-      return new HostBuffer((HostBuffer) parent, offset, length);
+    if (parent instanceof HostBuffer) return new HostBuffer((HostBuffer) parent, offset, length);
     return super.create(parent, offset, length);
   }
 
   @Override
   public DataBuffer create(ByteBuffer source, DataType type, long length, long offset) {
-    if (!isNumeric(type))
-      return super.create(source, type, length, offset);
+    if (!isNumeric(type)) return super.create(source, type, length, offset);
     long available = source.remaining() / type.width();
     if (offset < 0 || length < 0 || length > available - offset) {
       throw new IllegalArgumentException(
           "cannot take " + length + " elements at offset " + offset + " from a ByteBuffer of " + available);
     }
     DataBuffer buffer = create(type, length, false);
-    if (length == 0)
-      return buffer;
+    if (length == 0) return buffer;
     ByteBuffer bytes = source.duplicate().order(source.order());
     bytes.position(source.position() + (int) offset * type.width());
     bytes.limit(bytes.position() + (int) length * type.width());

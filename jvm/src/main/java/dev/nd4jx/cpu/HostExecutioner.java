@@ -31,8 +31,7 @@ public final class HostExecutioner extends EngineExecutioner {
 
   @Override
   public int useCount(DataBuffer buffer) {
-    if (buffer instanceof HostBuffer)
-      return ((HostBuffer) buffer).useCount();
+    if (buffer instanceof HostBuffer) return ((HostBuffer) buffer).useCount();
     return nativeOps.dbUseCount(((BaseCpuDataBuffer) buffer).getOpaqueDataBuffer());
   }
 

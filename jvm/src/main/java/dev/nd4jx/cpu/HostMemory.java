@@ -56,8 +56,7 @@ final class HostMemory {
 
   /** Always zeroed, because stock's "uninitialised" arrays are, and programs come to depend on it. */
   static HostMemory allocate(long bytes) {
-    if (bytes > LARGEST_CUT)
-      return allocateBlock(bytes);
+    if (bytes > LARGEST_CUT) return allocateBlock(bytes);
     Slab slab = SLABS.get();
     if (slab.used + bytes >= SLAB_BYTES) {
       slab.memory = allocateBlock(SLAB_BYTES);
@@ -76,13 +75,11 @@ final class HostMemory {
 
   void close() {
     closed = true;
-    if (owner instanceof Claim)
-      ((Claim) owner).release();
+    if (owner instanceof Claim) ((Claim) owner).release();
   }
 
   void checkOpen() {
-    if (closed)
-      throw new IllegalStateException("This array's memory was released by close()");
+    if (closed) throw new IllegalStateException("This array's memory was released by close()");
   }
 
   void markViewed() {

@@ -47,8 +47,7 @@ public final class HostRandom extends CpuNativeRandom {
   }
 
   private void fetch() {
-    if (known)
-      return;
+    if (known) return;
     root = super.rootState();
     node = super.nodeState();
     known = true;

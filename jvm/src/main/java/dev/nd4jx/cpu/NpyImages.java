@@ -18,14 +18,12 @@ final class NpyImages {
 
   static INDArray read(Pointer image, NativeOps nativeOps) {
     long size = image.limit() > 0 ? (image.limit() - image.position()) * image.sizeof() : Long.MAX_VALUE;
-    if (size <= Integer.MAX_VALUE)
-      checkHeader(image.asByteBuffer().slice().order(ByteOrder.LITTLE_ENDIAN));
+    if (size <= Integer.MAX_VALUE) checkHeader(image.asByteBuffer().slice().order(ByteOrder.LITTLE_ENDIAN));
     DataType type = DataType.fromInt(nativeOps.dataTypeFromNpyHeader(image));
     Pointer parsed = nativeOps.loadNpyFromHeader(image);
     try {
       long[] shape = new long[nativeOps.getNpyArrayRank(parsed)];
-      if (shape.length > 0)
-        nativeOps.getNpyArrayShape(parsed).get(shape);
+      if (shape.length > 0) nativeOps.getNpyArrayShape(parsed).get(shape);
       long bytes = type.width();
       for (long extent : shape) bytes *= extent;
       Pointer elements = nativeOps.getNpyArrayData(parsed);
@@ -33,8 +31,7 @@ final class NpyImages {
 
       INDArray array =
           Nd4j.createUninitializedDetached(type, Character.toLowerCase(nativeOps.getNpyArrayOrder(parsed)), shape);
-      if (bytes > 0)
-        Pointer.memcpy(array.data().addressPointer(), elements, bytes);
+      if (bytes > 0) Pointer.memcpy(array.data().addressPointer(), elements, bytes);
       return array;
     } finally {
       nativeOps.deleteNPArrayStruct(parsed);
@@ -50,7 +47,6 @@ final class NpyImages {
   }
 
   private static void require(boolean isWhole) {
-    if (!isWhole)
-      throw new IllegalArgumentException("the bytes are not a whole .npy file");
+    if (!isWhole) throw new IllegalArgumentException("the bytes are not a whole .npy file");
   }
 }

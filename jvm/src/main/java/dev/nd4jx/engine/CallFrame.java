@@ -54,8 +54,7 @@ public final class CallFrame {
     CallFrame frame = open(0, Arrays.stream(arrays).mapToInt(CallFrame::wordsFor).sum());
     long[] addresses = new long[arrays.length];
     for (int i = 0; i < arrays.length; i++) {
-      if (arrays[i] != null)
-        addresses[i] = frame.appendArray(arrays[i]);
+      if (arrays[i] != null) addresses[i] = frame.appendArray(arrays[i]);
     }
     int status = function.applyAsInt(addresses);
     Reference.reachabilityFence(arrays);
@@ -64,17 +63,14 @@ public final class CallFrame {
 
   /** Throws unless every element lies in the array's buffer. For the calls that take no capacity. */
   public static void checkBounds(INDArray array) {
-    if (array == null || array.isEmpty() || array.isCompressed())
-      return;
+    if (array == null || array.isEmpty() || array.isCompressed()) return;
     long last = 0;
     for (int axis = 0; axis < array.rank(); axis++) {
       long reach = Math.multiplyExact(array.size(axis) - 1, array.stride()[axis]);
-      if (reach < 0)
-        throw pastBuffer(array);
+      if (reach < 0) throw pastBuffer(array);
       last = Math.addExact(last, reach);
     }
-    if (last >= memory.capacity(array.data()) / array.data().getElementSize())
-      throw pastBuffer(array);
+    if (last >= memory.capacity(array.data()) / array.data().getElementSize()) throw pastBuffer(array);
   }
 
   private static RuntimeException pastBuffer(INDArray array) {
@@ -121,8 +117,7 @@ public final class CallFrame {
       address = memory.address(buffer, written);
       capacity = memory.capacity(buffer);
       // To the engine, no capacity means no check.
-      if (capacity <= 0)
-        throw pastBuffer(array);
+      if (capacity <= 0) throw pastBuffer(array);
     }
     putLong(at, address);
     putLong(at + 8, array == null ? 0 : appendWords(array.shapeInfoJava()));
@@ -146,8 +141,7 @@ public final class CallFrame {
     if (random != null) {
       long root = getLong(randomState);
       long node = getLong(randomState + Long.BYTES);
-      if (node != random.nodeState() || root != random.rootState())
-        random.setStates(root, node);
+      if (node != random.nodeState() || root != random.rootState()) random.setStates(root, node);
     }
     Reference.reachabilityFence(this);
   }

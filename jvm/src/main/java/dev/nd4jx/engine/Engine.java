@@ -15,8 +15,7 @@ public final class Engine {
 
   /** Throws the calling thread's last failure unless the status is 0. */
   public static void check(int status) {
-    if (status != 0)
-      throw failure();
+    if (status != 0) throw failure();
   }
 
   public static RuntimeException failure() {

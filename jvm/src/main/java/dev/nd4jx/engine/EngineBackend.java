@@ -31,8 +31,7 @@ public abstract class EngineBackend extends Nd4jBackend {
   public boolean isAvailable() {
     synchronized (EngineBackend.class) {
       try {
-        if (!loaded)
-          loadLibraries();
+        if (!loaded) loadLibraries();
         loaded = true;
         return true;
       } catch (IOException | LinkageError cause) {
@@ -45,8 +44,7 @@ public abstract class EngineBackend extends Nd4jBackend {
     String platform = Loader.getPlatform();
     String names;
     try (InputStream contents = getClass().getResourceAsStream(platform + "/contents.txt")) {
-      if (contents == null)
-        throw new IOException("this jar has none for " + platform);
+      if (contents == null) throw new IOException("this jar has none for " + platform);
       names = new String(contents.readAllBytes(), StandardCharsets.UTF_8);
     }
     // They all go to one folder of JavaCPP's cache, where each finds the others.

@@ -26,8 +26,7 @@ final class EngineContext extends BaseOpContext {
 
   @Override
   public void setRngStates(long rootState, long nodeState) {
-    if (ownRandom == null)
-      ownRandom = Nd4j.getRandomFactory().getNewRandomInstance();
+    if (ownRandom == null) ownRandom = Nd4j.getRandomFactory().getNewRandomInstance();
     ownRandom.setStates(rootState, nodeState);
   }
 

@@ -55,8 +55,7 @@ public final class EngineEnvironment implements Environment {
   /** A CPU has no other memory. */
   @Override
   public void setMaxSpecialMemory(long bytes) {
-    if (!onCpu)
-      setMaxPrimaryMemory(bytes);
+    if (!onCpu) setMaxPrimaryMemory(bytes);
   }
 
   @Override
@@ -66,8 +65,7 @@ public final class EngineEnvironment implements Environment {
 
   @Override
   public void setGroupLimit(int group, long bytes) {
-    if (isEngineMemory(group))
-      setMaxPrimaryMemory(bytes);
+    if (isEngineMemory(group)) setMaxPrimaryMemory(bytes);
   }
 
   @Override

@@ -116,22 +116,19 @@ public abstract class EngineExecutioner extends LegacyExecutioner {
   private void runInHandle(long hash, OpContext context) {
     nativeOps.execCustomOp2(null, hash, context.contextPointer());
     for (INDArray output : context.getOutputArrays()) {
-      if (output.isS() && !output.isEmpty())
-        refresh(output.data());
+      if (output.isS() && !output.isEmpty()) refresh(output.data());
     }
   }
 
   private static boolean hasStrings(List<INDArray> arrays) {
     for (int i = 0; i < arrays.size(); i++) {
-      if (arrays.get(i).dataType() == DataType.UTF8)
-        return true;
+      if (arrays.get(i).dataType() == DataType.UTF8) return true;
     }
     return false;
   }
 
   private static RuntimeException withNodeName(RuntimeException failure, CustomOp op) {
-    if (!(op instanceof DifferentialFunction) || ((DifferentialFunction) op).getSameDiff() == null)
-      return failure;
+    if (!(op instanceof DifferentialFunction) || ((DifferentialFunction) op).getSameDiff() == null) return failure;
     String node = ((DifferentialFunction) op).getOwnName();
     return new ND4JIllegalStateException(failure.getMessage() + " (in node \"" + node + "\")", failure);
   }
@@ -145,8 +142,7 @@ public abstract class EngineExecutioner extends LegacyExecutioner {
   public List<LongShapeDescriptor> calculateOutputShape(CustomOp op, OpContext context) {
     NamedCall call = context == null ? new NamedCall(op) : new NamedCall(op, context);
     // SameDiff asks before the inputs exist, and takes no shapes to mean "not yet".
-    if (call.inputs().isEmpty() && op.getDescriptor().getNumInputs() > 0)
-      return Collections.emptyList();
+    if (call.inputs().isEmpty() && op.getDescriptor().getNumInputs() > 0) return Collections.emptyList();
     try {
       return call.outputShapes();
     } catch (ND4JIllegalStateException failure) {

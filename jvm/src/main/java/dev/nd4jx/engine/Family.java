@@ -36,10 +36,8 @@ public enum Family {
   /** Runs an op of this family. All but z may be null, and parameters that are not numbers count as 0. */
   void run(int op, INDArray x, INDArray y, INDArray z, int[] axes, Object[] parameters, boolean biasCorrected,
       Random random) {
-    if (axes == null)
-      axes = NO_AXES;
-    if (parameters == null)
-      parameters = NO_PARAMETERS;
+    if (axes == null) axes = NO_AXES;
+    if (parameters == null) parameters = NO_PARAMETERS;
     long words = CallFrame.wordsFor(x) + CallFrame.wordsFor(y) + CallFrame.wordsFor(z);
     CallFrame frame = CallFrame.open(CALL_BYTES, words + axes.length + parameters.length);
     frame.putInt(0, ordinal());

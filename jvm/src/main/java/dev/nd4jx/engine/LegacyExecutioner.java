@@ -13,6 +13,7 @@ import org.nd4j.linalg.api.ops.ReduceOp;
 import org.nd4j.linalg.api.ops.ScalarOp;
 import org.nd4j.linalg.api.ops.TransformOp;
 import org.nd4j.linalg.api.ops.executioner.DefaultOpExecutioner;
+import org.nd4j.linalg.api.ops.impl.reduce3.EqualsWithEps;
 import org.nd4j.linalg.api.ops.impl.summarystats.Variance;
 import org.nd4j.linalg.api.ops.impl.transforms.pairwise.BinaryMinimalRelativeError;
 import org.nd4j.linalg.api.ops.impl.transforms.pairwise.BinaryRelativeError;
@@ -112,8 +113,7 @@ public abstract class LegacyExecutioner extends DefaultOpExecutioner {
     }
     op.validateDataTypes(context, false);
     Family family = y == null ? transformFamily(op) : pairwiseFamily(op);
-    Object[] parameters = op instanceof Stabilize ? new Object[] {scaleOf((Stabilize) op)} : op.extraArgs();
-    family.run(y == null ? op.opNum() : pairwiseNumber(op), x, y, getZ(op, context), null, parameters, false, null);
+    family.run(y == null ? op.opNum() : pairwiseNumber(op), x, y, getZ(op, context), null, parameters(op), false, null);
   }
 
   private static Family transformFamily(TransformOp op) {
@@ -139,20 +139,28 @@ public abstract class LegacyExecutioner extends DefaultOpExecutioner {
     return isShifted ? op.opNum() - 2 : op.opNum();
   }
 
-  /** The class leaves its scale out of its parameters, and has no getter. */
-  private static Object scaleOf(Stabilize op) {
+  /** Two classes can keep a parameter in a field that has no getter, and send none. */
+  private static Object[] parameters(Op op) {
+    Object[] given = op.extraArgs();
+    if (op instanceof Stabilize) return new Object[] {field(op, Stabilize.class, "k")};
+    if (op instanceof EqualsWithEps && (given == null || given.length < 3)) {
+      return new Object[] {0, 0, field(op, EqualsWithEps.class, "eps")};
+    }
+    return given;
+  }
+
+  private static Object field(Op op, Class<?> type, String name) {
     try {
-      Field scale = Stabilize.class.getDeclaredField("k");
-      scale.setAccessible(true);
-      return scale.get(op);
+      Field field = type.getDeclaredField(name);
+      field.setAccessible(true);
+      return field.get(op);
     } catch (ReflectiveOperationException cause) {
-      throw new ND4JIllegalStateException("stabilize: cannot read the scale", cause);
+      throw new ND4JIllegalStateException(op.opName() + ": cannot read " + name, cause);
     }
   }
 
   private void broadcast(BroadcastOp op, OpContext context) {
-    if (context == null)
-      op.validateDataTypes(false);
+    if (context == null) op.validateDataTypes(false);
     call(op.getOpType() == Op.Type.BROADCAST_BOOL ? Family.BROADCAST_BOOL : Family.BROADCAST, op, requireX(op, context),
         getY(op, context), getZ(op, context), op.dimensions().toIntVector());
   }
@@ -178,12 +186,11 @@ public abstract class LegacyExecutioner extends DefaultOpExecutioner {
       setZ(z, op, context);
     }
     boolean biasCorrected = op instanceof Variance && ((Variance) op).isBiasCorrected();
-    family.run(op.opNum(), x, y, z, axes, op.extraArgs(), biasCorrected, null);
+    family.run(op.opNum(), x, y, z, axes, parameters(op), biasCorrected, null);
   }
 
   private static Family reduceFamily(ReduceOp op) {
-    if (op instanceof Variance)
-      return Family.SUMMARY_STATS;
+    if (op instanceof Variance) return Family.SUMMARY_STATS;
     switch (op.getOpType()) {
       case REDUCE_FLOAT: return Family.REDUCE_FLOAT;
       case REDUCE_SAME: return Family.REDUCE_SAME;
@@ -227,8 +234,7 @@ public abstract class LegacyExecutioner extends DefaultOpExecutioner {
 
   private INDArray requireX(Op op, OpContext context) {
     INDArray x = getX(op, context);
-    if (x == null)
-      throw new ND4JIllegalStateException(op.opName() + ": x is null");
+    if (x == null) throw new ND4JIllegalStateException(op.opName() + ": x is null");
     return x;
   }
 

@@ -46,8 +46,7 @@ public final class NamedCall {
     this.bools = bools;
     this.dtypes = dtypes;
     for (int i = 0; i < inputs.size(); i++) {
-      if (inputs.get(i).isCompressed())
-        Nd4j.getCompressor().decompressi(inputs.get(i));
+      if (inputs.get(i).isCompressed()) Nd4j.getCompressor().decompressi(inputs.get(i));
     }
   }
 
@@ -84,8 +83,7 @@ public final class NamedCall {
       frame.finish(status, null);
 
       int length = Math.toIntExact(frame.getLong(lengthAt));
-      if (length <= capacity)
-        return readShapes(frame, at, at + length * Long.BYTES);
+      if (length <= capacity) return readShapes(frame, at, at + length * Long.BYTES);
       capacity = length;
     }
   }

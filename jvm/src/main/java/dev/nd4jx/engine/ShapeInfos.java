@@ -24,8 +24,7 @@ public final class ShapeInfos extends BaseShapeInfoProvider {
   static Pair<DataBuffer, long[]> of(long[] shape, long[] strides, long elementWiseStride, char order, long flags) {
     int rank = shape.length;
     long count = checkedCount(shape, strides);
-    if (count == 0)
-      flags |= ArrayOptionsHelper.ATYPE_EMPTY_BIT;
+    if (count == 0) flags |= ArrayOptionsHelper.ATYPE_EMPTY_BIT;
     boolean empty = (flags & ArrayOptionsHelper.ATYPE_EMPTY_BIT) != 0;
 
     long[] words = new long[2 * rank + 4];
@@ -47,8 +46,7 @@ public final class ShapeInfos extends BaseShapeInfoProvider {
       valid &= extent >= 0 && Math.multiplyHigh(count, extent) == 0 && count * extent >= 0;
       count *= extent;
     }
-    if (valid)
-      return count;
+    if (valid) return count;
     throw new ND4JIllegalStateException("shape " + Arrays.toString(shape) + " with strides " + Arrays.toString(strides)
         + " is invalid: it needs at most 32 axes, each with a stride, no negative extent, and a 64-bit length");
   }
@@ -56,8 +54,7 @@ public final class ShapeInfos extends BaseShapeInfoProvider {
   static Pair<DataBuffer, long[]> of(long[] words) {
     int slot = slotFor(words, 0, SLOT_BITS);
     Pair<DataBuffer, long[]> entry = RECENT.get(slot);
-    if (entry != null && Arrays.equals(entry.getSecond(), words))
-      return entry;
+    if (entry != null && Arrays.equals(entry.getSecond(), words)) return entry;
     DataBuffer buffer = Nd4j.createBufferDetached(words);
     buffer.setConstant(true);
     entry = Pair.of(buffer, words);
@@ -93,8 +90,7 @@ public final class ShapeInfos extends BaseShapeInfoProvider {
     long total = 0;
     for (int slot = 0; slot < RECENT.length(); slot++) {
       Pair<DataBuffer, long[]> entry = RECENT.get(slot);
-      if (entry != null)
-        total += entry.getSecond().length * Long.BYTES;
+      if (entry != null) total += entry.getSecond().length * Long.BYTES;
     }
     return total;
   }

@@ -85,8 +85,7 @@ final class Tads implements TADManager {
     long total = 0;
     for (int slot = 0; slot < recent.length(); slot++) {
       Pack pack = packIn(slot);
-      if (pack != null)
-        total += pack.buffers.getSecond().length() * Long.BYTES;
+      if (pack != null) total += pack.buffers.getSecond().length() * Long.BYTES;
     }
     return total;
   }

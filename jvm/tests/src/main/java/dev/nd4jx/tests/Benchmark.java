@@ -29,8 +29,7 @@ public final class Benchmark {
         double stock = row.endsWith(MEMORY) ? fastest(runs).get(row)
                                             : runs.stream().mapToDouble(run -> run.get(row)).min().getAsDouble();
         System.out.printf("| %s | %.2f | %.2f | %.2f |%n", row, stock, ours.get(row), stock / ours.get(row));
-        if (!row.endsWith(MEMORY))
-          logSum += Math.log(stock / ours.get(row));
+        if (!row.endsWith(MEMORY)) logSum += Math.log(stock / ours.get(row));
       }
       if (ours.size() > 2)
         System.out.printf("| %s, geometric mean | | | %.2f |%n", part, Math.exp(logSum / (ours.size() - 1)));
@@ -61,8 +60,7 @@ public final class Benchmark {
 
   private static Map<String, Double> measure(Jvm jvm, String part) {
     // A first run unpacks the native libraries into JavaCPP's cache.
-    if (part.equals("start"))
-      jvm.run(Timings.class, part);
+    if (part.equals("start")) jvm.run(Timings.class, part);
     Map<String, Double> rows = new LinkedHashMap<>();
     jvm.run(Timings.class, part)
         .lines()

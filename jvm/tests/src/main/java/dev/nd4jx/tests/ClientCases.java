@@ -109,6 +109,7 @@ final class ClientCases {
     add("median", s -> Nd4j.scalar(s.next(7).medianNumber().doubleValue()));
     add("allDistances", s -> Transforms.allEuclideanDistances(s.next(3, 4), s.next(2, 4), 1));
     add("where", s -> Nd4j.where(s.next(3, 4).gt(0.5), s.next(3, 4), s.next(3, 4))[0]);
+    add("putWhereWithMask", s -> s.next(3, 4).putWhereWithMask(s.next(3, 4).gt(0.5), 7));
     add("replaceWhere", s -> {
       INDArray x = s.next(3, 4);
       BooleanIndexing.replaceWhere(x, 7, Conditions.lessThan(0.5));
@@ -170,7 +171,8 @@ final class ClientCases {
     addFloat("gesvd", s -> {
       INDArray[] results = {Nd4j.create(s.type, 3), dense(s.next(4, 4)), dense(s.next(3, 3))};
       Nd4j.getBlasWrapper().lapack().gesvd(dense(s.next(4, 3)), results[0], results[1], results[2]);
-      return results;
+      // The signs of singular vectors are arbitrary.
+      return all(results[0], Transforms.abs(results[1]), Transforms.abs(results[2]));
     });
     addFloat("syev", s -> {
       INDArray[] results = {definite(s), Nd4j.create(s.type, 4)};

@@ -29,9 +29,9 @@ public final class Differential {
   final List<String> unexplained = new ArrayList<>();
   /** Rows that explain nothing. */
   final Set<String> unusedRows = new TreeSet<>();
-  /** The ops with a result on our backend, and those with one that stock confirms. */
+  /** The ops with a result on our backend, and those with one on stock too. */
   final Set<String> ran = new TreeSet<>();
-  final Set<String> confirmed = new TreeSet<>();
+  final Set<String> compared = new TreeSet<>();
   private int agreed;
   private int explained;
   private int refusedByStock;
@@ -55,15 +55,14 @@ public final class Differential {
 
   private void judge(String name, String ours, String stock, List<Pattern> rows) {
     String op = name.split(" ")[0];
-    if (!ours.startsWith(Recorder.ERROR))
-      ran.add(op);
+    if (!ours.startsWith(Recorder.ERROR)) ran.add(op);
+    if (!ours.startsWith(Recorder.ERROR) && !stock.startsWith(Recorder.ERROR)) compared.add(op);
     String difference =
         ours.equals(CRASH) || stock.equals(CRASH) ? ours + " against " + stock : difference(ours, stock);
     if (stock.startsWith(Recorder.ERROR) && !ours.equals(CRASH)) {
       refusedByStock++;
     } else if (difference == null) {
       agreed++;
-      confirmed.add(op);
     } else {
       Pattern row = rows.stream().filter(pattern -> pattern.matcher(name).matches()).findFirst().orElse(null);
       if (row == null || ours.equals(CRASH)) {
@@ -89,47 +88,45 @@ public final class Differential {
     }
   }
 
-  /** Carries on in a new JVM after a case that kills one. */
+  /** Carries on with the next op, in a new JVM, after a case that kills one. */
   private static Map<String, String> record(Jvm jvm, String label, String wanted, String unwanted) throws IOException {
     Map<String, String> outcomes = new LinkedHashMap<>();
     Path file = Jvm.TARGET.resolve(label + ".tsv");
     jvm.options("-Dorg.slf4j.simpleLogger.defaultLogLevel=off", "-XX:TieredStopAtLevel=1");
+    String resumeAfter = "";
     while (true) {
       Files.deleteIfExists(file);
       StringBuilder output = new StringBuilder();
-      int status = jvm.run(output, Recorder.class, file, outcomes.size(), wanted, unwanted);
+      int status = jvm.run(output, Recorder.class, file, resumeAfter, wanted, unwanted);
       List<String> lines = Files.exists(file) ? Files.readAllLines(file) : List.of();
       for (String line : lines) {
         String[] parts = line.split("\t", 2);
         outcomes.put(parts[0], parts.length == 2 ? parts[1] : CRASH);
       }
-      if (status == 0)
-        return outcomes;
-      if (lines.isEmpty())
-        throw new AssertionError("Recorder cannot run on " + label + ":\n" + output);
+      if (status == 0) return outcomes;
+      if (lines.isEmpty()) throw new AssertionError("Recorder cannot run on " + label + ":\n" + output);
+      String last = lines.get(lines.size() - 1);
+      System.out.println("The JVM with " + label + " died in " + last);
+      resumeAfter = last.substring(0, last.indexOf(' ') + 1);
     }
   }
 
   /** Null if the two agree. */
   static String difference(String ours, String stock) {
-    if (ours.startsWith(Recorder.ERROR) || stock.startsWith(Recorder.ERROR))
-      return ours;
+    if (ours.startsWith(Recorder.ERROR) || stock.startsWith(Recorder.ERROR)) return ours;
     String[] ourArrays = ours.split("\t");
     String[] stockArrays = stock.split("\t");
-    if (ourArrays.length != stockArrays.length)
-      return ourArrays.length + " results, not " + stockArrays.length;
+    if (ourArrays.length != stockArrays.length) return ourArrays.length + " results, not " + stockArrays.length;
     for (int result = 0; result < ourArrays.length; result++) {
       String[] a = ourArrays[result].split(" ");
       String[] b = stockArrays[result].split(" ");
-      if (!a[0].equals(b[0]))
-        return "result " + result + " is " + a[0] + ", not " + b[0];
+      if (!a[0].equals(b[0])) return "result " + result + " is " + a[0] + ", not " + b[0];
       double tolerance = TOLERANCES.getOrDefault(a[0].substring(0, a[0].indexOf('[')), 0.0);
       for (int i = 1; i < a.length; i++) {
         double x = Double.parseDouble(a[i]);
         double y = Double.parseDouble(b[i]);
         boolean close = Math.abs(x - y) <= tolerance * Math.max(1, Math.min(Math.abs(x), Math.abs(y)));
-        if (!close && !a[i].equals(b[i]))
-          return "result " + result + " has " + x + " at " + (i - 1) + ", not " + y;
+        if (!close && !a[i].equals(b[i])) return "result " + result + " has " + x + " at " + (i - 1) + ", not " + y;
       }
     }
     return null;
@@ -138,7 +135,7 @@ public final class Differential {
   @Override
   public String toString() {
     return String.format("%d cases of %d ops agree, %d differ as listed, %d differ otherwise, and stock refuses %d.",
-        agreed, confirmed.size(), explained, unexplained.size(), refusedByStock);
+        agreed, compared.size(), explained, unexplained.size(), refusedByStock);
   }
 
   public static void main(String[] arguments) throws IOException {

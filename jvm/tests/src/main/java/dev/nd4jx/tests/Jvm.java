@@ -68,8 +68,7 @@ public final class Jvm {
   public String run(Class<?> program, Object... arguments) {
     StringBuilder output = new StringBuilder();
     int status = run(output, program, arguments);
-    if (status != 0)
-      throw new AssertionError(program.getSimpleName() + " ended with " + status + ":\n" + output);
+    if (status != 0) throw new AssertionError(program.getSimpleName() + " ended with " + status + ":\n" + output);
     return output.toString();
   }
 
@@ -85,8 +84,7 @@ public final class Jvm {
       builder.environment().remove("LD_LIBRARY_PATH");
       builder.environment().putAll(environment);
       Process process = builder.redirectErrorStream(true).redirectOutput(log.toFile()).start();
-      if (!process.waitFor(TIME_LIMIT_MINUTES, TimeUnit.MINUTES))
-        process.destroyForcibly().waitFor();
+      if (!process.waitFor(TIME_LIMIT_MINUTES, TimeUnit.MINUTES)) process.destroyForcibly().waitFor();
       output.append(new String(Files.readAllBytes(log), java.nio.charset.StandardCharsets.UTF_8));
       Files.delete(log);
       return process.exitValue();

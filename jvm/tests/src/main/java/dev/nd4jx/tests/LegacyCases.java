@@ -40,16 +40,14 @@ final class LegacyCases {
     List<Class<?>> classes = new ArrayList<>();
     try (JarFile jar = new JarFile(BaseOp.class.getProtectionDomain().getCodeSource().getLocation().getPath())) {
       for (String file : jar.stream().map(ZipEntry::getName).sorted().collect(Collectors.toList())) {
-        if (!file.matches("org/nd4j/linalg/api/ops/(impl|random)/[^$]*\\.class"))
-          continue;
+        if (!file.matches("org/nd4j/linalg/api/ops/(impl|random)/[^$]*\\.class")) continue;
         Class<?> type =
             Class.forName(file.replace(".class", "").replace('/', '.'), false, BaseOp.class.getClassLoader());
         boolean isLegacy = List.of(TransformOp.class, ScalarOp.class, BroadcastOp.class, ReduceOp.class,
                                    IndexAccumulation.class, RandomOp.class)
                                .stream()
                                .anyMatch(kind -> kind.isAssignableFrom(type));
-        if (isLegacy && !Modifier.isAbstract(type.getModifiers()))
-          classes.add(type);
+        if (isLegacy && !Modifier.isAbstract(type.getModifiers())) classes.add(type);
       }
     }
     return classes;
@@ -66,18 +64,21 @@ final class LegacyCases {
       Arrays.sort(constructors, Comparator.comparing(Constructor::toString));
       for (Constructor<?> constructor : constructors) {
         List<Class<?>> parameters = Arrays.asList(constructor.getParameterTypes());
-        if (!parameters.contains(INDArray.class) || !PLAIN.containsAll(parameters))
-          continue;
+        if (!parameters.contains(INDArray.class) || !PLAIN.containsAll(parameters)) continue;
         String signature = parameters.stream().map(Class::getSimpleName).collect(Collectors.joining(",", "(", ")"));
         int[][] choices = !parameters.contains(int[].class) ? new int[][] {{}}
             : BroadcastOp.class.isAssignableFrom(type)      ? BROADCAST_AXES
                                                             : REDUCED_AXES;
         for (int[] axes : choices) {
           recorder.add(nameOf(type) + " " + signature.replace("INDArray", "A") + Arrays.toString(axes).replace(" ", ""),
-              Recorder.ALL, samples -> run(constructor, axes, samples));
+              takesBools(type) ? Recorder.ALL : Recorder.NUMBERS, samples -> run(constructor, axes, samples));
         }
       }
     }
+  }
+
+  private static boolean takesBools(Class<?> type) {
+    return nameOf(type).matches(".*(bool\\.(?!Match)|Assign|Copy|Count|ScalarSet|Scalar(And|Or|Xor|Not|Equals)).*");
   }
 
   private static INDArray[] run(Constructor<?> constructor, int[] axes, Samples samples) throws Exception {

@@ -44,8 +44,7 @@ final class NamedCases {
     String[] parts = text.replace("+", "").split("=");
     long[] shape = parts[0].equals("scalar") ? new long[0]
                                              : Arrays.stream(parts[0].split("x")).mapToLong(Long::parseLong).toArray();
-    if (parts.length == 1)
-      return text.startsWith("+") ? samples.positive(shape) : samples.next(shape);
+    if (parts.length == 1) return text.startsWith("+") ? samples.positive(shape) : samples.next(shape);
     String[] values = parts[1].split(",");
     return samples.make(DataType.INT32, shape, i -> Integer.parseInt(values[(int) i]));
   }

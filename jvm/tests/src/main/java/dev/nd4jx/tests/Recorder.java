@@ -12,7 +12,7 @@ import org.nd4j.linalg.factory.Nd4j;
 
 /**
  * Runs the cases on whichever backend it finds, and writes a line for each: its name, then its results or its error,
- * between tabs. Arguments: the file, the number of cases to skip, a pattern for the cases to run, and one for those to
+ * between tabs. Arguments: the file, the op to resume after, a pattern for the cases to run, and one for those to
  * leave out. A case's name is "op variant DTYPE LAYOUT".
  */
 public final class Recorder {
@@ -53,13 +53,15 @@ public final class Recorder {
     LegacyCases.addTo(recorder);
     NamedCases.addTo(recorder);
     ClientCases.addTo(recorder);
+    String resumeAfter = arguments[1];
     Pattern wanted = Pattern.compile(arguments[2]);
     Pattern unwanted = Pattern.compile(arguments[3]);
     try (PrintStream out = new PrintStream(arguments[0], StandardCharsets.UTF_8)) {
       recorder.cases.entrySet()
           .stream()
+          .dropWhile(entry -> !entry.getKey().startsWith(resumeAfter))
+          .dropWhile(entry -> !resumeAfter.isEmpty() && entry.getKey().startsWith(resumeAfter))
           .filter(entry -> wanted.matcher(entry.getKey()).find() && !unwanted.matcher(entry.getKey()).matches())
-          .skip(Integer.parseInt(arguments[1]))
           .forEach(entry -> {
             // The name goes first, so that it shows which case killed the JVM.
             out.print(entry.getKey());

@@ -24,8 +24,7 @@ final class Samples {
 
   /** Non-zero values that every dtype of their kind holds exactly. In C order, floats take both signs and pass 1. */
   INDArray next(long... shape) {
-    if (layout != Layout.C || type == DataType.BOOL || type == DataType.UINT8)
-      return positive(shape);
+    if (layout != Layout.C || type == DataType.BOOL || type == DataType.UINT8) return positive(shape);
     return make(type, shape, i -> (random.nextBoolean() ? 1 : -1) * magnitude() * (type.isFPType() ? 3 : 1));
   }
 
@@ -34,8 +33,7 @@ final class Samples {
   }
 
   private double magnitude() {
-    if (type == DataType.BOOL)
-      return random.nextInt(2);
+    if (type == DataType.BOOL) return random.nextInt(2);
     return type.isFPType() ? (1 + random.nextInt(15)) / 16.0 : 1 + random.nextInt(5);
   }
 

@@ -34,12 +34,13 @@ public final class Timings {
       sink = Nd4j.ones(4, 4).mmul(Nd4j.ones(4, 4)).sumNumber();
       print("first result, ms", System.currentTimeMillis() - ManagementFactory.getRuntimeMXBean().getStartTime());
     } else if (part.equals("small")) {
-      // A first round brings the JIT compiler to the code that all rows share.
-      calls(4, 5).values().forEach(call -> repeat(call, 0.15));
-      timeCalls(4, 5, 0.012);
-      timeCalls(64, 64, 0.012);
+      // The first rounds bring the JIT compiler to the code that all rows share, and the allocator to a steady state.
+      for (int round = 0; round < 3; round++) calls(4, 5).values().forEach(call -> repeat(call, 0.1));
+      repeat(calls(64, 64).get("add"), 1.5);
+      timeCalls(4, 5, 0.02);
+      timeCalls(64, 64, 0.02);
     } else if (part.equals("large")) {
-      repeat(calls(1024, 1024).get("add"), 1.5);
+      repeat(calls(1024, 1024).get("add"), 2.5);
       timeCalls(1024, 1024, 0.03);
     } else {
       Networks kind = Networks.valueOf(part);
