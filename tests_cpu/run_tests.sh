@@ -11,5 +11,7 @@ for flag in "$@"; do
 done
 
 "$root/buildnativeoperations.sh" --tests "${build_flags[@]}"
+# Threads that spin while they wait make the tests many times slower on a busy machine.
+export OMP_WAIT_POLICY=${OMP_WAIT_POLICY:-passive}
 "$root/blasbuild/$chip/tests_cpu/layers_tests/runtests" --gtest_brief=1 \
   --gtest_output="xml:$root/target/surefire-reports/TEST-$chip-results.xml" "${test_flags[@]}"

@@ -18,12 +18,11 @@ Path find_file(const Path& folder, std::initializer_list<std::string> prefixes, 
   std::vector<Path> found;
   for (const auto& entry : std::filesystem::directory_iterator(folder)) {
     const std::string name = entry.path().filename();
-    const auto fits = [&](const std::string& prefix) { return name.find(prefix + "-" + kind) != std::string::npos; };
+    const auto fits = [&](const std::string& prefix) { return name.find(prefix + kind) != std::string::npos; };
     if (entry.is_regular_file() && !name.starts_with('.') && std::ranges::any_of(prefixes, fits))
       found.push_back(entry.path());
   }
-  if (found.empty())
-    throw std::runtime_error(folder.string() + " has no file named " + *prefixes.begin() + "-" + kind + "*");
+  if (found.empty()) throw std::runtime_error(folder.string() + " has no file named " + *prefixes.begin() + kind + "*");
   return std::ranges::min(found);
 }
 
@@ -63,8 +62,8 @@ NDArray read_idx(const Path& path, int rank) try {
 }
 
 Examples read_examples(const Path& folder, std::initializer_list<std::string> prefixes) {
-  const Path labels_file = find_file(folder, prefixes, "labels");
-  const NDArray images = read_idx(find_file(folder, prefixes, "images"), 3);
+  const Path labels_file = find_file(folder, prefixes, "-labels");
+  const NDArray images = read_idx(find_file(folder, prefixes, "-images"), 3);
   const NDArray labels = read_idx(labels_file, 1);
   if (labels.size() != images.shape(0)) {
     throw std::runtime_error(labels_file.string() + " has " + std::to_string(labels.size()) + " labels for " +

@@ -130,7 +130,7 @@ TEST(Expressions, OwnTheirArraysAndReadThemLate) {
 TEST(Expressions, GrowWithoutLimit) {
   Expr total = zeros({3}, DType::Int64);
   for (int i = 1; i <= 500; ++i) total = total + full({3}, i, DType::Int64);
-  EXPECT_TRUE(matches(total, filled({3}, 500 * 501 / 2)));
+  EXPECT_TRUE(matches(total, filled({3}, 500 * 501 / 2.0)));
   Expr doubled = ones({3}, DType::Float64);
   for (int i = 0; i < 200; ++i) doubled = doubled + doubled;
   EXPECT_TRUE(matches(doubled, filled({3}, 0x1p200)));

@@ -24,6 +24,7 @@ const std::vector<Level>& levels() {
       const char* name = target == HWY_AVX3               ? "AVX-512"
                          : target == HWY_NEON_WITHOUT_AES ? "NEON"
                                                           : hwy::TargetName(target);
+      // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): an entry with no kernel is never read
       cpu::Kernels& kernels = found->emplace_back(Level{.name = name}).kernels;
       for (const auto add :
            {cpu::add_arithmetic_kernels, cpu::add_real_kernels, cpu::add_conversion_kernels, cpu::add_copy_kernels,
