@@ -41,6 +41,16 @@ Expr logical(std::string_view name, const Operand& x, const Operand& y) {
   });
 }
 
+// uint64 and a signed integer promote to float64, which is too coarse to compare them unless one is negative.
+template <class F>
+Expr compare(std::string_view name, const Operand& x, const Operand& y) {
+  return named(name, [&] {
+    if (!is_integer(operand_dtype(x)) || !is_integer(operand_dtype(y)) || is_integer(common_dtype(x, y)))
+      return apply<F>(x, y);
+    return where(minimum(x, y) < 0, apply<F>(x, y), apply_as<F>(DType::UInt64, x, y));
+  });
+}
+
 template <class F>
 Expr rounded(std::string_view name, const Operand& x) {
   return is_float(operand_dtype(x)) ? build<F>(name, x) : named(name, [&] { return Expr(x); });
@@ -92,6 +102,11 @@ Expr isfinite(const Operand& x) {
   return is_float(operand_dtype(x)) ? abs(x) < INFINITY : build<Equal>("isfinite", x, x);
 }
 
+// The formula is ND4J's, which gives 0 for NaN.
+Expr sign(const Operand& x) {
+  return is_float(operand_dtype(x)) ? where(isnan(x), x, apply<Sign>(x)) : build<Sign>("sign", x);
+}
+
 Expr reciprocal(const Operand& x) {
   return named("reciprocal", [&] { return apply_as<Divide>(real_type(operand_dtype(x)), 1, x); });
 }
@@ -127,12 +142,12 @@ Expr fmod(const Operand& x, const Operand& y) { return build<TruncateMod>("fmod"
 Expr floor_divide(const Operand& x, const Operand& y) { return build<FloorDivide>("floor_divide", x, y); }
 Expr maximum(const Operand& x, const Operand& y) { return build<Maximum>("maximum", x, y); }
 Expr minimum(const Operand& x, const Operand& y) { return build<Minimum>("minimum", x, y); }
-Expr operator==(const Operand& x, const Operand& y) { return build<Equal>("equal", x, y); }
-Expr operator!=(const Operand& x, const Operand& y) { return build<NotEqual>("not_equal", x, y); }
-Expr operator<(const Operand& x, const Operand& y) { return build<Less>("less", x, y); }
-Expr operator<=(const Operand& x, const Operand& y) { return build<LessEqual>("less_equal", x, y); }
-Expr operator>(const Operand& x, const Operand& y) { return build<Less>("greater", y, x); }
-Expr operator>=(const Operand& x, const Operand& y) { return build<LessEqual>("greater_equal", y, x); }
+Expr operator==(const Operand& x, const Operand& y) { return compare<Equal>("equal", x, y); }
+Expr operator!=(const Operand& x, const Operand& y) { return compare<NotEqual>("not_equal", x, y); }
+Expr operator<(const Operand& x, const Operand& y) { return compare<Less>("less", x, y); }
+Expr operator<=(const Operand& x, const Operand& y) { return compare<LessEqual>("less_equal", x, y); }
+Expr operator>(const Operand& x, const Operand& y) { return compare<Less>("greater", y, x); }
+Expr operator>=(const Operand& x, const Operand& y) { return compare<LessEqual>("greater_equal", y, x); }
 Expr left_shift(const Operand& x, const Operand& y) { return build<ShiftLeft>("left_shift", x, y); }
 Expr right_shift(const Operand& x, const Operand& y) { return build<ShiftRight>("right_shift", x, y); }
 Expr atan2(const Operand& y, const Operand& x) { return build<Atan2>("atan2", y, x); }
@@ -150,7 +165,6 @@ Expr relu(const Operand& x) { return build<Maximum>("relu", x, 0); }
 Expr silu(const Operand& x) { return build<Swish>("silu", x, 1); }
 Expr gelu(const Operand& x) { return build<ErfGelu>("gelu", x); }
 Expr abs(const Operand& x) { return build<Abs>("abs", x); }
-Expr sign(const Operand& x) { return build<Sign>("sign", x); }
 Expr sqrt(const Operand& x) { return build<Sqrt>("sqrt", x); }
 Expr cbrt(const Operand& x) { return build<Cbrt>("cbrt", x); }
 Expr exp(const Operand& x) { return build<Exp>("exp", x); }

@@ -1,5 +1,7 @@
 #include "nd4j/ndarray.h"
 
+#include <ranges>
+
 #include "array/evaluate.h"
 #include "core/device_memory.h"
 #include "core/require.h"
@@ -10,7 +12,8 @@ namespace nd4j {
 namespace {
 
 void update(const NDArray& target, const Expr& value) {
-  require(is_float(target.dtype()) || !is_float(value.dtype()),
+  const auto kind = [](DType dtype) { return is_float(dtype) ? 2 : is_integer(dtype) ? 1 : 0; };
+  require(kind(value.dtype()) <= kind(target.dtype()),
           "cannot store a {} result in place in {}; use assign to convert it", value.dtype(), target);
   target.assign(value);
 }
@@ -25,17 +28,18 @@ NDArray NDArray::index(std::span<const Index> indices) const {
   require(consumed <= rank(), "index: {} indices are too many for shape {}", consumed, shape());
   require(count(Ellipsis{}) <= 1, "index: there can be only one ellipsis");
 
+  // From the last to the first, so that each axis still has the number by which the caller knows it.
   View view = *this;
-  int64_t axis = 0;
-  for (const Index& index : indices) {
+  int64_t axis = count(Ellipsis{}) > 0 ? rank() : consumed;
+  for (const Index& index : std::views::reverse(indices)) {
     if (const auto* position = std::get_if<int64_t>(&index)) {
-      view = named("index", [&] { return view.selected(axis, *position); });
+      view = named("index", [&] { return view.selected(--axis, *position); });
     } else if (const auto* range = std::get_if<Slice>(&index)) {
-      view = view.sliced(axis++, *range);
+      view = view.sliced(--axis, *range);
     } else if (std::holds_alternative<NewAxis>(index)) {
-      view = view.expanded(axis++);
+      view = view.expanded(axis);
     } else {
-      axis += rank() - consumed;
+      axis -= rank() - consumed;
     }
   }
   return view;
@@ -55,7 +59,7 @@ NDArray NDArray::transpose() const {
 }
 
 NDArray NDArray::squeeze(const Axes& axes) const {
-  const AxisSet candidates = resolve_axes(axes.list, rank());
+  const AxisSet candidates = named("squeeze", [&] { return resolve_axes(axes.list, rank()); });
   AxisSet dropped = 0;
   for (int axis = 0; axis < rank(); ++axis) {
     if (!contains(candidates, axis)) continue;

@@ -3,6 +3,13 @@
 #include "core/require.h"
 
 namespace nd4j {
+namespace {
+
+int axis_for(std::string_view op, int64_t axis, size_t rank) {
+  return named(op, [&] { return resolve_axis(axis, rank); });
+}
+
+}  // namespace
 
 View::View(void* data, DType dtype, const Dims& shape, const Dims& strides, std::shared_ptr<Buffer> owner,
            const char* text)
@@ -79,7 +86,7 @@ View View::reinterpreted(DType dtype) const {
 }
 
 View View::sliced(int64_t axis, const Slice& slice) const {
-  const int at = resolve_axis(axis, shape_.size());
+  const int at = axis_for("slice", axis, shape_.size());
   const int64_t extent = shape_[at];
   require(slice.step != 0, "a slice's step cannot be 0");
   const int64_t step = std::clamp(slice.step, -extent - 1, extent + 1);
@@ -100,7 +107,7 @@ View View::sliced(int64_t axis, const Slice& slice) const {
 }
 
 View View::selected(int64_t axis, int64_t index) const {
-  const int at = resolve_axis(axis, shape_.size());
+  const int at = axis_for("index", axis, shape_.size());
   const int64_t extent = shape_[at];
   require(index >= -extent && index < extent, "index {} is out of range for axis {} of shape {}", index, at, shape_);
   const AxisSet dropped = AxisSet{1} << at;
@@ -113,7 +120,7 @@ View View::permuted(const Dims& axes) const {
   Dims strides;
   AxisSet seen = 0;
   for (const int64_t axis : axes) {
-    const int at = resolve_axis(axis, shape_.size());
+    const int at = axis_for("transpose", axis, shape_.size());
     seen |= AxisSet{1} << at;
     shape.push_back(shape_[at]);
     strides.push_back(strides_[at]);
@@ -124,8 +131,8 @@ View View::permuted(const Dims& axes) const {
 }
 
 View View::swapped(int64_t axis_a, int64_t axis_b) const {
-  const int a = resolve_axis(axis_a, shape_.size());
-  const int b = resolve_axis(axis_b, shape_.size());
+  const int a = axis_for("swapaxes", axis_a, shape_.size());
+  const int b = axis_for("swapaxes", axis_b, shape_.size());
   View result = *this;
   std::swap(result.shape_[a], result.shape_[b]);
   std::swap(result.strides_[a], result.strides_[b]);
@@ -146,7 +153,7 @@ View View::broadcast(const Dims& shape) const {
 }
 
 View View::expanded(int64_t axis) const {
-  const int at = resolve_axis(axis, shape_.size() + 1);
+  const int at = axis_for("expand_dims", axis, shape_.size() + 1);
   Dims shape = shape_;
   Dims strides = strides_;
   shape.insert(shape.begin() + at, 1);

@@ -118,7 +118,19 @@ TEST(Promotion, FollowsNumPy) {
   EXPECT_TRUE(matches(full({1}, 0.1, DType::Float16) == 0.1, row({1})));
   EXPECT_TRUE(matches(sum(full({300}, -100, DType::Int8)), single(-30000).as(DType::Int64)));
   EXPECT_TRUE(fails_with([&] { of(DType::Int32) *= 0.5; }, "float64 result in place in int32"));
+  EXPECT_TRUE(fails_with([&] { of(DType::Bool) += 5; }, "int64 result in place in bool"));
 }
+
+TEST(Promotion, ComparesSignedWithUnsignedExactly) {
+  const NDArray x = array<int64_t>({INT64_MAX, INT64_MAX, -1, 7});
+  const NDArray y = array<uint64_t>({uint64_t{1} << 63, INT64_MAX, UINT64_MAX, 3});
+  EXPECT_TRUE(matches(x == y, row({0, 1, 0, 0}).as(DType::Bool)));
+  EXPECT_TRUE(matches(x < y, row({1, 0, 1, 0})));
+  EXPECT_TRUE(matches(y <= x, row({0, 1, 0, 1})));
+  EXPECT_TRUE(matches(x >= uint64_t{1} << 63, filled({4}, 0)));
+}
+
+TEST(Functions, SignKeepsNan) { EXPECT_TRUE(matches(sign(make(row({-3, 0, kInf, kNaN}))), row({-1, 0, 1, kNaN}))); }
 
 TEST(Expressions, OwnTheirArraysAndReadThemLate) {
   const NDArray x = ones({2});
@@ -159,6 +171,8 @@ TEST(Errors, NameTheOpAndTheShapes) {
   EXPECT_TRUE(fails_with([&] { x* zeros({2}); }, "multiply: shapes [2, 3] and [2] do not broadcast"));
   EXPECT_TRUE(fails_with([&] { matmul(x, x); }, "matmul: a [2, 3] has 3 columns, but b [2, 3] has 2 rows"));
   EXPECT_TRUE(fails_with([&] { mean(x, 2); }, "mean: axis 2 is out of range for rank 2"));
+  EXPECT_TRUE(fails_with([&] { x(0, 5); }, "index: index 5 is out of range for axis 1 of shape [2, 3]"));
+  EXPECT_TRUE(fails_with([&] { static_cast<void>(x.swapaxes(0, 4)); }, "swapaxes: axis 4 is out of range"));
   EXPECT_TRUE(fails_with([&] { x & 1; }, "bitwise_and: needs integers, but got dtype float32"));
   EXPECT_TRUE(fails_with([&] { concatenate({x, x.T()}); }, "concatenate: shapes [2, 3] and [3, 2]"));
   EXPECT_TRUE(fails_with([&] { static_cast<void>(x.item()); }, "the array is float32 [2, 3]"));
