@@ -148,7 +148,7 @@ TEST(OwnOps, BodiesNeverSeeAnOutputThatOverlapsAnInput) {
   EXPECT_TRUE(matches(x, row({2, 1})));
 }
 
-// These need over 8 GiB: run_tests.sh --gtest_also_run_disabled_tests --gtest_filter='*Huge*'
+// These need over 8 GiB: run_tests.sh --gtest_also_run_disabled_tests --gtest_filter='DISABLED_Huge.*'
 TEST(DISABLED_Huge, SumsAtTheThirtyTwoBitLimit) { EXPECT_EQ(sum(ones({INT32_MAX})).item<double>(), 2147483648.0); }
 
 TEST(DISABLED_Huge, CopiesAndReducesPastIt) {
