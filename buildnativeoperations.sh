@@ -8,7 +8,7 @@ Usage: ./buildnativeoperations.sh [OPTION]... [clean]
 Sets up the dependencies and builds blasbuild/<chip>/blas/libnd4j<chip>.so. An empty value means the default.
 
       --demo [FOLDER]         Then train a classifier on FOLDER's MNIST-format files (default: generated data)
-      --jvm                   Then build the ND4J backend jar and install it with Maven (needs a JDK and mvn)
+      --jvm                   Then build the chip's ND4J backend jar and install it with Maven (needs a JDK and mvn)
   -t, --tests                 Also build the tests; tests_cpu/run_tests.sh builds and runs them
       --benchmark             Also build the benchmark; benchmarks/run.sh builds and runs it
   -c, --chip NAME             cpu (default) or cuda
@@ -90,7 +90,6 @@ compute=${value[compute]:-all}
 compute=${compute//./}
 chip_options=()
 if [[ $chip == cuda ]]; then
-  $jvm && refuse "--jvm needs the cpu chip"
   chip_options=("-DCMAKE_CUDA_ARCHITECTURES=${compute//[ ,]/;}")
 fi
 
@@ -188,10 +187,12 @@ cmake --build "$build" --parallel "$jobs" --target "${targets[@]}"
 if $pinned; then ln -sf "$ND4J_TOOLCHAIN"/lib/libstdc++.so{,.6} "$build/blas"; fi
 
 if $jvm; then
-  mvn --batch-mode --quiet --file "$root/jvm" install -Dengine.library="$build/blas/lib$name.so"
+  project=$root/jvm
+  if [[ $chip == cuda ]]; then project+=/cuda; fi
+  mvn --batch-mode --quiet --file "$project" install -Dengine.library="$build/blas/lib$name.so"
   rm -rf "$build/jvm"
   mkdir "$build/jvm"
-  cp "$root"/jvm/target/nd4jx-"$chip"-*.jar "$build/jvm"
+  cp "$project"/target/nd4jx-"$chip"-*.jar "$build/jvm"
   echo "Installed dev.nd4jx:nd4jx-$chip, and left a copy in $build/jvm"
 fi
 if $demo; then exec "$build/examples/train_classifier" "${demo_arguments[@]}"; fi

@@ -19,7 +19,7 @@ public final class WriteBinding {
     source.add("package dev.nd4jx.engine;")
         .add("import org.bytedeco.javacpp.annotation.*;")
         .add("@Properties(inherit = Engine.class) @SuppressWarnings(\"rawtypes\")")
-        .add("public final class NativeOpsBinding implements org.nd4j.nativeblas.NativeOps {");
+        .add("public class NativeOpsBinding implements org.nd4j.nativeblas.NativeOps {");
     Arrays.stream(NativeOps.class.getMethods()).map(method -> declare(method, header)).sorted().forEach(source::add);
     String text = source.add("}").toString();
 

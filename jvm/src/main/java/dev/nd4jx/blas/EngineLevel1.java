@@ -125,7 +125,7 @@ public final class EngineLevel1 implements Level1 {
       INDArray flat = y.reshape(y.ordering(), new long[] {y.length()});
       change.accept(first(n, x), first(n, flat));
       // The reshape may have had to copy.
-      if (flat.data().address() != y.data().address()) y.assign(flat.reshape(y.ordering(), y.shape()));
+      if (flat.data().platformAddress() != y.data().platformAddress()) y.assign(flat.reshape(y.ordering(), y.shape()));
     }
   }
 

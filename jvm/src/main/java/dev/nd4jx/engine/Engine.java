@@ -1,5 +1,6 @@
 package dev.nd4jx.engine;
 
+import org.bytedeco.javacpp.Pointer;
 import org.bytedeco.javacpp.annotation.Name;
 import org.bytedeco.javacpp.annotation.NoException;
 import org.bytedeco.javacpp.annotation.Platform;
@@ -44,6 +45,8 @@ public final class Engine {
   public static native int unpackMatrix(long stored, int form, long below, long above, long dense);
   @Name("nd4jx::call<nd4j_pack_matrix>")
   public static native int packMatrix(long dense, int form, long below, long above, long stored);
+
+  @Name("nd4jx::call<nd4j_upload>") public static native int upload(Pointer target, Pointer source, long bytes);
 
   @Name("nd4j_thread_count") public static native int threadCount();
   @Name("nd4j_set_thread_count") public static native int setThreadCount(int count);

@@ -52,10 +52,14 @@ public abstract class EngineBackend extends Nd4jBackend {
     for (String name : names.split("\n")) {
       folder = Loader.cacheResource(getClass().getResource(platform + "/" + name)).getParentFile();
     }
+    checkMachine(folder);
     System.load(new File(folder, JNI_LIBRARY).getPath());
     Engine.joinMemoryTrimming();
     CallFrame.useMemory(memory);
   }
+
+  /** The last chance to decline and leave no JNI library behind, by an IllegalStateException. */
+  protected void checkMachine(File libraries) {}
 
   @Override
   public boolean canRun() {

@@ -1,11 +1,13 @@
 package dev.nd4jx.engine;
 
+import java.lang.ref.Reference;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import org.bytedeco.javacpp.LongPointer;
 import org.bytedeco.javacpp.Pointer;
 import org.nd4j.autodiff.functions.DifferentialFunction;
 import org.nd4j.common.primitives.Pair;
@@ -13,6 +15,7 @@ import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.environment.Nd4jEnvironment;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.api.ndarray.INDArrayStatistics;
 import org.nd4j.linalg.api.ops.CustomOp;
 import org.nd4j.linalg.api.ops.CustomOpDescriptor;
 import org.nd4j.linalg.api.ops.OpContext;
@@ -38,6 +41,9 @@ public abstract class EngineExecutioner extends LegacyExecutioner {
 
   /** Has Java see the memory that an op gave to a string output. */
   protected abstract void refresh(DataBuffer strings);
+
+  /** Calls NativeOps.inspectArray with the array's address in the backend's memory. */
+  protected abstract void inspect(INDArray array, Pointer statistics);
 
   private static Map<String, CustomOpDescriptor> parseOpList(String list) {
     Map<String, CustomOpDescriptor> result = new HashMap<>();
@@ -176,6 +182,27 @@ public abstract class EngineExecutioner extends LegacyExecutioner {
   @Override
   public void scatterUpdate(ScatterUpdate.UpdateOp op, INDArray array, INDArray indices, INDArray updates, int[] axes) {
     Tads.update(op.ordinal(), array, indices, updates, axes);
+  }
+
+  @Override
+  public INDArrayStatistics inspectArray(INDArray array) {
+    CallFrame.checkBounds(array);
+    // Four doubles, then five counts.
+    try (LongPointer fields = new LongPointer(9)) {
+      inspect(array, fields);
+      Reference.reachabilityFence(array);
+      return INDArrayStatistics.builder()
+          .minValue(Double.longBitsToDouble(fields.get(0)))
+          .maxValue(Double.longBitsToDouble(fields.get(1)))
+          .meanValue(Double.longBitsToDouble(fields.get(2)))
+          .stdDevValue(Double.longBitsToDouble(fields.get(3)))
+          .countZero(fields.get(4))
+          .countPositive(fields.get(5))
+          .countNegative(fields.get(6))
+          .countInf(fields.get(7))
+          .countNaN(fields.get(8))
+          .build();
+    }
   }
 
   @Override

@@ -89,7 +89,7 @@ public final class Differential {
   }
 
   /** Carries on with the next op, in a new JVM, after a case that kills one. */
-  private static Map<String, String> record(Jvm jvm, String label, String wanted, String unwanted) throws IOException {
+  static Map<String, String> record(Jvm jvm, String label, String wanted, String unwanted) throws IOException {
     Map<String, String> outcomes = new LinkedHashMap<>();
     Path file = Jvm.TARGET.resolve(label + ".tsv");
     jvm.options("-Dorg.slf4j.simpleLogger.defaultLogLevel=off", "-XX:TieredStopAtLevel=1");

@@ -1,0 +1,11 @@
+// A library apart from the JNI one. The JVM cannot unload that, and would bind the CPU jar's native methods to it.
+
+#include <jni.h>
+
+#include "legacy/NativeOps.h"
+
+extern "C" JNIEXPORT jstring Java_dev_nd4jx_cuda_Nd4jxCudaBackend_whyNoDevice(JNIEnv* env, jclass /*type*/) {
+  // The first stream opens the device, which checks the driver and the compute capability.
+  lcExecutionStream(defaultLaunchContext());
+  return lastErrorCode() == 0 ? nullptr : env->NewStringUTF(lastErrorMessage());
+}
