@@ -1,5 +1,6 @@
 #include "block_pool.h"
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cstring>
@@ -35,20 +36,31 @@ void* pop(int64_t steps) {
 }
 
 void shrink_pool_to(int64_t bytes) {
-  for (int64_t steps = steps_for(kPooledBelow); steps > 0 && pooled_bytes > bytes;) {
-    void* block = pop(steps);
-    if (block == nullptr) --steps;
-    nd4j_release(block);
+  const std::scoped_lock lock(mutex);
+  for (int64_t steps = steps_for(kPooledBelow); steps > 0 && pooled_bytes > std::max<int64_t>(bytes, 0); --steps) {
+    for (FreeBlock*& head = free_lists[steps]; head != nullptr && pooled_bytes > bytes; pooled_bytes -= steps * kStep)
+      nd4j_release(std::exchange(head, head->next));
   }
+}
+
+void* take_large_block(int64_t bytes) {
+  const int64_t cached = nd4j_bytes_cached();
+  void* block = nd4j_allocate(bytes, true);
+  if (block != nullptr && cached > 0 && nd4j_bytes_cached() == cached) {
+    nd4j_set_cache_limit(std::max<int64_t>(cached - bytes, 0));
+    nd4j_set_cache_limit(limit);
+  }
+  return block;
 }
 
 }  // namespace
 
+// A fresh block displaces as much cached memory, which has the sizes of earlier work. So the process stays flat when
+// the sizes change.
 void* take_block(int64_t bytes) {
-  if (!is_pooled(bytes)) return nd4j_allocate(bytes, true);
+  if (!is_pooled(bytes)) return take_large_block(bytes);
   if (void* block = pop(steps_for(bytes))) return std::memset(block, 0, bytes);
-  // A full pool with nothing of this size holds the sizes of some earlier work.
-  if (pooled_bytes + kPooledBelow > limit) shrink_pool_to(limit / 2);
+  shrink_pool_to(pooled_bytes - bytes);
   return nd4j_allocate(steps_for(bytes) * kStep, true);
 }
 

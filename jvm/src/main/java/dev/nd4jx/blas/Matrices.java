@@ -1,9 +1,9 @@
 package dev.nd4jx.blas;
 
+import dev.nd4jx.engine.AnonymousOp;
 import dev.nd4jx.engine.CallFrame;
 import dev.nd4jx.engine.Engine;
 import org.nd4j.linalg.api.ndarray.INDArray;
-import org.nd4j.linalg.api.ops.DynamicCustomOp;
 import org.nd4j.linalg.factory.Nd4j;
 
 /** What levels 2 and 3 share: BLAS's letters, and the way from its special storage to ordinary matrices. */
@@ -52,26 +52,14 @@ final class Matrices {
   /** c = alpha * op(a) * op(b) + beta * c. */
   static void multiply(
       double alpha, INDArray a, boolean transposeA, INDArray b, boolean transposeB, double beta, INDArray c) {
-    Nd4j.exec(new Product(a, b, c, new long[] {transposeA ? 1 : 0, transposeB ? 1 : 0, 0}, alpha, beta));
+    AnonymousOp product = new AnonymousOp("matmul", new INDArray[] {a, b}, transposeA ? 1 : 0, transposeB ? 1 : 0, 0);
+    product.addTArgument(alpha, beta);
+    product.addOutputArgument(c);
+    Nd4j.exec(product);
   }
 
   static void multiply(double alpha, INDArray a, INDArray b, double beta, INDArray c) {
     multiply(alpha, a, false, b, false, beta, c);
-  }
-
-  private static final class Product extends DynamicCustomOp {
-    Product(INDArray a, INDArray b, INDArray c, long[] transposes, double alpha, double beta) {
-      super("matmul");
-      inputArguments.add(a);
-      inputArguments.add(b);
-      outputArguments.add(c);
-      addIArgument(transposes);
-      addTArgument(alpha, beta);
-    }
-
-    /** The superclass would draw a random UUID, which costs more than a small product. */
-    @Override
-    protected void setInstanceId() {}
   }
 
   static INDArray unpack(INDArray stored, int form, long below, long above, long rows, long columns) {

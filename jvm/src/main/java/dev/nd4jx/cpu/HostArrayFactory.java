@@ -5,6 +5,7 @@ import dev.nd4jx.blas.EngineLapack;
 import dev.nd4jx.blas.EngineLevel1;
 import dev.nd4jx.blas.EngineLevel2;
 import dev.nd4jx.blas.EngineLevel3;
+import dev.nd4jx.engine.AnonymousOp;
 import dev.nd4jx.engine.CallFrame;
 import java.lang.ref.Reference;
 import java.util.Arrays;
@@ -73,6 +74,12 @@ public final class HostArrayFactory extends CpuNDArrayFactory {
     LongBuffer shapeInfo = emptyShapeInfos.computeIfAbsent(type, unused -> new LongBuffer(words));
     shapeInfo.setConstant(true);
     return new NDArray(null, shapeInfo, words);
+  }
+
+  @Override
+  public INDArray concat(int axis, INDArray... parts) {
+    if (parts == null || parts.length < 2) return super.concat(axis, parts);
+    return Nd4j.exec(new AnonymousOp("concat", parts, axis))[0];
   }
 
   @Override

@@ -74,14 +74,25 @@ public abstract class EngineExecutioner extends LegacyExecutioner {
 
   @Override
   public INDArray[] exec(CustomOp op) {
-    long start = profilingConfigurableHookIn(op, null);
+    boolean profiled = isProfiled();
+    long start = profiled ? profilingConfigurableHookIn(op, null) : 0;
+    if (!profiled) {
+      checkScopes(op.opName(), op.inputArguments());
+      checkScopes(op.opName(), op.outputArguments());
+    }
     NamedCall call = new NamedCall(op);
     if (op.numOutputArguments() == 0 && !op.isInplaceCall()) {
       for (LongShapeDescriptor shape : call.outputShapes()) op.addOutputArgument(Nd4j.create(shape, false));
     }
     run(call, op.outputArguments(), op.isInplaceCall(), Nd4j.getRandom());
-    profilingConfigurableHookOut(op, null, start);
-    return op.outputArguments().toArray(new INDArray[0]);
+    if (profiled) profilingConfigurableHookOut(op, null, start);
+    INDArray[] outputs = new INDArray[op.numOutputArguments()];
+    for (int i = 0; i < outputs.length; i++) outputs[i] = op.outputArguments().get(i);
+    return outputs;
+  }
+
+  private void checkScopes(String opName, List<INDArray> arrays) {
+    for (int i = 0; i < arrays.size(); i++) checkScope(opName, arrays.get(i));
   }
 
   @Override

@@ -24,6 +24,8 @@ import org.nd4j.linalg.api.rng.Random;
 import org.nd4j.linalg.api.shape.Shape;
 import org.nd4j.linalg.exception.ND4JIllegalStateException;
 import org.nd4j.linalg.factory.Nd4j;
+import org.nd4j.linalg.profiler.OpProfiler;
+import org.nd4j.linalg.profiler.ProfilerConfig;
 import org.nd4j.rng.NativeRandom;
 
 /** Turns ND4J's numbered ops into engine calls. With a context, the operands are the context's. */
@@ -70,7 +72,13 @@ public abstract class LegacyExecutioner extends DefaultOpExecutioner {
 
   private INDArray run(Op op, OpContext context, Random random) {
     checkForCompression(op);
-    long start = profilingConfigurableHookIn(op);
+    boolean profiled = isProfiled();
+    long start = profiled ? profilingConfigurableHookIn(op) : 0;
+    if (!profiled) {
+      checkScope(op.opName(), op.x());
+      checkScope(op.opName(), op.y());
+      checkScope(op.opName(), op.z());
+    }
     if (op instanceof ScalarOp) {
       scalar((ScalarOp) op, context);
     } else if (op instanceof TransformOp) {
@@ -86,8 +94,21 @@ public abstract class LegacyExecutioner extends DefaultOpExecutioner {
     } else {
       throw unsupported(op);
     }
-    profilingConfigurableHookOut(op, context, start);
+    if (profiled) profilingConfigurableHookOut(op, context, start);
     return getZ(op, context);
+  }
+
+  /** By default the profiler's hooks only check workspaces, but they also read the clock, which a small op notices. */
+  boolean isProfiled() {
+    ProfilerConfig config = OpProfiler.getInstance().getConfig();
+    return config == null || !config.isCheckWorkspaces() || config.isCheckForNAN() || config.isCheckForINF()
+        || config.isStackTrace() || config.isCheckElapsedTime() || config.isNotOptimalTAD()
+        || config.isNativeStatistics() || isVerbose();
+  }
+
+  void checkScope(String opName, INDArray array) {
+    if (array != null && array.data() != null && array.data().getParentWorkspace() != null)
+      checkWorkspace(opName, array);
   }
 
   private void scalar(ScalarOp op, OpContext context) {

@@ -14,9 +14,12 @@ import org.nd4j.linalg.api.shape.options.ArrayOptionsHelper;
 import org.nd4j.linalg.factory.Nd4j;
 
 /** A named op with its inputs and arguments. */
-public final class NamedCall {
+final class NamedCall {
   private static final int CALL_BYTES = 104;
   private static final int USUAL_SHAPE_WORDS = 128;
+  private static final long[] NO_INTS = {};
+  private static final double[] NO_FLOATS = {};
+  private static final DataType[] NO_DTYPES = {};
 
   private final long hash;
   private final List<INDArray> inputs;
@@ -26,7 +29,8 @@ public final class NamedCall {
   private final DataType[] dtypes;
 
   NamedCall(CustomOp op) {
-    this(op.opHash(), op.inputArguments(), op.iArgs(), op.tArgs(), op.bArgs(), op.dArgs());
+    this(op.opHash(), op.inputArguments(), op.numIArguments() == 0 ? NO_INTS : op.iArgs(),
+        op.numTArguments() == 0 ? NO_FLOATS : op.tArgs(), op.bArgs(), op.numDArguments() == 0 ? NO_DTYPES : op.dArgs());
   }
 
   NamedCall(CustomOp op, OpContext context) {
@@ -38,7 +42,8 @@ public final class NamedCall {
     for (int i = 0; i < bools.length; i++) bools[i] = context.getBArguments().get(i);
   }
 
-  public NamedCall(long hash, List<INDArray> inputs, long[] ints, double[] floats, boolean[] bools, DataType[] dtypes) {
+  private NamedCall(
+      long hash, List<INDArray> inputs, long[] ints, double[] floats, boolean[] bools, DataType[] dtypes) {
     this.hash = hash;
     this.inputs = inputs;
     this.ints = ints;
@@ -63,7 +68,7 @@ public final class NamedCall {
   }
 
   /** The generator may be null. */
-  public void run(List<INDArray> outputs, Random random) {
+  void run(List<INDArray> outputs, Random random) {
     CallFrame frame = write(outputs, 0);
     frame.putRandom(96, random);
     int status = Engine.runOp(hash, frame.address(0));

@@ -40,8 +40,8 @@ public final class Timings {
       timeCalls(4, 5, 0.02);
       timeCalls(64, 64, 0.02);
     } else if (part.equals("large")) {
-      repeat(calls(1024, 1024).get("add"), 2.5);
-      timeCalls(1024, 1024, 0.03);
+      repeat(calls(1024, 1024).get("add"), 1.5);
+      timeCalls(1024, 1024, 0.04);
     } else {
       Networks kind = Networks.valueOf(part);
       MultiLayerNetwork network = kind.create();
@@ -50,7 +50,7 @@ public final class Timings {
         network.fit(batch);
         return network;
       };
-      repeat(step, 5);
+      repeat(step, 7);
       print(part + " step, ms", 1e3 * median(step, 0.3));
     }
     print(part + " peak memory, MB", peakMegabytes());
@@ -58,7 +58,7 @@ public final class Timings {
 
   private static void timeCalls(int rows, int columns, double seconds) {
     calls(rows, columns).forEach((name, call) -> {
-      repeat(call, 2 * seconds);
+      repeat(call, (rows == 4 ? 4 : 12) * seconds);
       print(name + " " + rows + "x" + columns + ", us", 1e6 * median(call, seconds));
     });
   }
