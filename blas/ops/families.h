@@ -23,13 +23,13 @@ void add_rearrangements(OpList& ops);
 void add_selections(OpList& ops);
 void add_sequences(OpList& ops);
 void add_softmax(OpList& ops);
-void add_tensordot(OpList& ops);
+void add_linear_algebra(OpList& ops);
 void add_updaters(OpList& ops);
 
 inline constexpr void (*kFamilies[])(OpList&) = {
-    add_activations,      add_bitwise, add_broadcastable, add_columns,        add_copies,
-    add_index_reductions, add_matmul,  add_pooling,       add_rearrangements, add_selections,
-    add_sequences,        add_softmax, add_tensordot,     add_updaters,
+    add_activations,      add_bitwise, add_broadcastable,  add_columns,        add_copies,
+    add_index_reductions, add_matmul,  add_pooling,        add_rearrangements, add_selections,
+    add_sequences,        add_softmax, add_linear_algebra, add_updaters,
 };
 
 // The shape of an output that resembles `array`.

@@ -1,4 +1,4 @@
-// Ops that mark or pick elements by their values.
+// Ops that mark, pick or clip elements by their values.
 
 #include "core/require.h"
 #include "nd4j/elementwise.h"
@@ -56,9 +56,28 @@ void select(const OpContext& op) {
     op.output(axis).assign(floor_divide(found, strides[axis]) % shape[axis]);
 }
 
+void clip_values(const OpContext& op, Exprs& out) {
+  const NDArray& x = op.input(0);
+  if (op.has_input(1)) return out.push_back(cast(clip(x, op.input(1), op.input(2)), x.dtype()));
+  const double low = op.float_arg(0, "min");
+  const double high = op.float_arg(1, "max");
+  require(low <= high, "min {} is not at most max {}", low, high);
+  // An integer within the bounds must not pass through a float.
+  out.push_back(is_float(x.dtype()) ? clip(x, low, high)
+                                    : where(logical_and(x >= low, x <= high), x, cast(clip(x, low, high), x.dtype())));
+}
+
 }  // namespace
 
 void add_selections(OpList& ops) {
+  ops.push_back({.name = "clipbyvalue",
+                 .synonyms = {"ClipByValue"},
+                 .summary = "x, kept from min to max; NaN stays NaN",
+                 .arguments = "floats: min, max, unless they are inputs",
+                 .inputs = {{"x"}, {"min", kNumbers, Presence::Optional}, {"max", kNumbers, Presence::Optional}},
+                 .outputs = {{"z"}},
+                 .listing = {-2, 1, true, -2},
+                 .expressions = clip_values});
   ops.push_back({.name = "ismax",
                  .synonyms = {"IsMax"},
                  .summary = "1 at the first maximum along the axes, and 0 elsewhere",

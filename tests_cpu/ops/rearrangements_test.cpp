@@ -146,6 +146,33 @@ const OpTable kSelections[] = {
       {.name = "needs_both_choices", .inputs = {kWide, kWide}, .error = "both x and y"}}},
 };
 
+const OpTable kClip("clipbyvalue", Form::General,
+                    {{.name = "clips",
+                      .inputs = {kWide},
+                      .arguments = {.floats = {2, 4}},
+                      .expect = {matrix({{2, 2, 3}, {4, 4, 4}})},
+                      .dtypes = kNumberTypes},
+                     {.name = "takes_bounds_as_inputs",
+                      .inputs = {row({kNaN, -3, 3}), single(-1), single(1)},
+                      .expect = {row({kNaN, -1, 1})}},
+                     {.name = "refuses_crossed_bounds",
+                      .inputs = {kWide},
+                      .arguments = {.floats = {4, 2}},
+                      .error = "not at most max"}});
+
+const OpTable kInverse("matrix_inverse", Form::General,
+                       {{.name = "undoes_row_swaps",
+                         .inputs = {matrix({{0, 2, 0}, {1, 0, 4}, {2, 0, 0}})},
+                         .expect = {matrix({{0, 0, 0.5}, {0.5, 0, 0}, {0, 0.25, -0.125}})}},
+                        {.name = "inverts_each_of_a_batch",
+                         .inputs = {tensor({2, 1, 1}, {2, 4})},
+                         .expect = {tensor({2, 1, 1}, {0.5, 0.25})}},
+                        {.name = "refuses_a_singular_matrix",
+                         .inputs = {matrix({{1, 2}, {2, 4}})},
+                         .expect = {filled({2, 2}, 0)},
+                         .error = "singular"},
+                        {.name = "needs_squares", .inputs = {kWide}, .error = "square matrices"}});
+
 const OpTable kTensordot("tensormmul", Form::General,
                          {{.name = "sums_over_one_pair",
                            .inputs = {kWide, matrix({{1, 0, 2}})},

@@ -20,8 +20,8 @@ import org.nd4j.linalg.factory.Nd4j;
 
 /** Comparisons with the stock backend, which runs in JVMs of its own. */
 class StockTest {
-  /** No program can run these on either backend. */
-  private static final Set<String> UNUSABLE_CLASSES = Set.of();
+  /** It has no op number, so no backend can run it. */
+  private static final Set<String> UNUSABLE_CLASSES = Set.of("transforms.MaxOut");
 
   @Test
   void everyOpAgreesOrIsListed() throws IOException, ClassNotFoundException {

@@ -1,5 +1,12 @@
+// Tensor products and inverses.
+
+#include "array/linalg.h"
+#include "core/dtypes.h"
 #include "core/require.h"
+#include "nd4j/elementwise.h"
+#include "nd4j/factories.h"
 #include "nd4j/functions.h"
+#include "nd4j/sorting.h"
 #include "ops/families.h"
 
 namespace nd4j::ops {
@@ -54,9 +61,44 @@ NDArray as_matrix(const NDArray& operand, const Split& split) {
       .reshape({element_count(split.kept_shape), element_count(split.summed_shape)});
 }
 
+// With P * a = L * U, the inverse solves L * U * x = P. `a` is destroyed.
+NDArray inverse_of(const NDArray& a) {
+  const int64_t n = a.shape(0);
+  const NDArray pivots = empty({n}, DType::Int32);
+  linalg::lu(a, pivots);
+  const NDArray identity = eye(n, a.dtype());
+  require(!any(logical_and(identity != 0, a == 0)).item<bool>(), "x is singular");
+  std::vector<int64_t> rows = arange(n).to_vector<int64_t>();
+  const std::vector<int64_t> partners = pivots.to_vector<int64_t>();
+  for (int64_t i = 0; i < n; ++i) std::swap(rows[i], rows[partners[i] - 1]);
+  const NDArray x = take(identity, array(rows));
+  linalg::solve_triangular(where(identity != 0, 1, a), linalg::Triangle::Lower, x);
+  linalg::solve_triangular(a, linalg::Triangle::Upper, x);
+  return x;
+}
+
+void invert(const OpContext& op) {
+  const NDArray& x = op.input(0);
+  if (x.size() == 0) return;
+  const NDArray matrices = x.astype(compute_type(x.dtype())).reshape({-1, x.shape(-1), x.shape(-1)});
+  for (int64_t i = 0; i < matrices.shape(0); ++i) matrices[i].assign(inverse_of(matrices[i]));
+  op.output(0).assign(matrices.reshape(x.shape()));
+}
+
 }  // namespace
 
-void add_tensordot(OpList& ops) {
+void add_linear_algebra(OpList& ops) {
+  ops.push_back({.name = "matrix_inverse",
+                 .summary = "The inverse of each matrix in the last two axes; a singular one is an error",
+                 .inputs = {{"x", kFloats}},
+                 .outputs = {{"z", kFloats}},
+                 .listing = {1, 1, true},
+                 .shape = [](const OpContext& op) -> Shapes {
+                   const NDArray& x = op.input(0);
+                   require(x.rank() >= 2 && x.shape(-1) == x.shape(-2), "x {} does not hold square matrices", x);
+                   return {shape_like(x)};
+                 },
+                 .run = invert});
   ops.push_back({.name = "tensormmul",
                  .synonyms = {"tensordot"},
                  .summary = "Sums a * b over pairs of axes; the result has a's other axes and then b's",
