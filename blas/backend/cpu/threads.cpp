@@ -27,21 +27,16 @@ class TeamAccount {
 
   // Concurrent callers may overwrite each other's entry, which only delays a pause.
   void enter(int64_t gain, int64_t time) {
-    int64_t balance = std::min(balance_.load(std::memory_order_relaxed) + gain, kMostCredit);
-    if (balance < -kMostDebt) {
-      resume_.store(time + std::min(-balance * kPausePerDebt, kLongestPause), std::memory_order_relaxed);
-      balance = 0;
-    }
-    balance_.store(balance, std::memory_order_relaxed);
+    const int64_t balance = std::min(balance_.load(std::memory_order_relaxed) + gain, kMostCredit);
+    if (balance < 0) resume_.store(time + kPause, std::memory_order_relaxed);
+    balance_.store(balance < 0 ? kMostCredit : balance, std::memory_order_relaxed);
   }
 
  private:
-  // In nanoseconds. The credit absorbs one lost time slice, and finding that the cores are still busy costs 5%.
+  // In nanoseconds. A worker that wakes may share its waker's core for a time slice or two, which the credit absorbs.
   static constexpr double kAlwaysWorthwhile = 10e6;
-  static constexpr int64_t kMostCredit = 5'000'000;
-  static constexpr int64_t kMostDebt = 500'000;
-  static constexpr int64_t kPausePerDebt = 20;
-  static constexpr int64_t kLongestPause = 100'000'000;
+  static constexpr int64_t kMostCredit = 12'000'000;
+  static constexpr int64_t kPause = 100'000'000;
 
   std::atomic<int64_t> balance_ = kMostCredit;
   std::atomic<int64_t> resume_ = 0;
