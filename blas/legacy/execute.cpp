@@ -98,7 +98,7 @@ void run(const Call& call, const Family& family, const MapOp& op) {
   const NDArray& x = *call.x;
   const NDArray& y = family.second == Second::None ? x : *call.y;
   const NDArray& z = *call.z;
-  if (x.size() == 0) return;
+  if (x.size() == 0) return require(z.size() == 0, "z {} needs as many elements as x {}", z, x);
   const auto write = [&](const NDArray& first, const NDArray& second, const NDArray& result) {
     result.assign(op.value(operands_of(call, family, first, second)));
   };
