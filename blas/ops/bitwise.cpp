@@ -1,5 +1,7 @@
 // Ops on the bits of integers.
 
+#include <limits>
+
 #include "nd4j/elementwise.h"
 #include "ops/binary.h"
 
@@ -32,6 +34,32 @@ Reduction hamming_distance(const OpContext& op) {
   return {apply<CountOnes>(x ^ y), {Reducer::Sum, all_axes(x.rank())}, DType::Int64};
 }
 
+// A new array with 64 bits for each element. Both zeros get one pattern, as do all NaNs.
+NDArray value_bits(const NDArray& x) {
+  if (!is_float(x.dtype())) return x.astype(DType::UInt64);
+  const NDArray wide = x.astype(DType::Float64);
+  wide.assign(where(isnan(wide), std::numeric_limits<double>::quiet_NaN(), where(wide == 0, 0, wide)));
+  return wide.reinterpreted(DType::UInt64);
+}
+
+Shapes hash_shape(const OpContext& /*op*/) {
+  Shapes shapes;
+  shapes.resize(1);
+  shapes[0].dtype = DType::Int64;
+  return shapes;
+}
+
+// Sums SplitMix64's output for each element, seeded by its bits and advanced by its row-major position. The sum wraps,
+// so the order in which a layout or a thread count adds the terms does not matter.
+void hash_values(const OpContext& op) {
+  const NDArray state = value_bits(op.input(0));
+  const auto folded = [&](uint64_t shift) { return state ^ right_shift(state, shift); };
+  state.assign(state + (positions(state.shape(), DType::UInt64) + uint64_t{1}) * uint64_t{0x9e3779b97f4a7c15});
+  state.assign(folded(30) * uint64_t{0xbf58476d1ce4e5b9});
+  state.assign(folded(27) * uint64_t{0x94d049bb133111eb});
+  op.output(0).assign(Reduction::sum(cast(folded(31), DType::Int64)));
+}
+
 }  // namespace
 
 void add_bitwise(OpList& ops) {
@@ -60,6 +88,13 @@ void add_bitwise(OpList& ops) {
                  .outputs = {{"distance", kIntegers}},
                  .listing = {2, 1, true},
                  .reduction = hamming_distance});
+  ops.push_back({.name = "hashcode",
+                 .summary = "A hash of the values in row-major order, as an int64 scalar",
+                 .inputs = {{"x", kNumbers}},
+                 .outputs = {{"hash", kIntegers}},
+                 .listing = {1, 1, false},
+                 .shape = hash_shape,
+                 .run = hash_values});
 }
 
 }  // namespace nd4j::ops
