@@ -9,6 +9,7 @@ import dev.nd4jx.engine.AnonymousOp;
 import dev.nd4jx.engine.CallFrame;
 import java.lang.ref.Reference;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -74,6 +75,12 @@ public final class HostArrayFactory extends CpuNDArrayFactory {
     LongBuffer shapeInfo = emptyShapeInfos.computeIfAbsent(type, unused -> new LongBuffer(words));
     shapeInfo.setConstant(true);
     return new NDArray(null, shapeInfo, words);
+  }
+
+  @Override
+  public INDArray create(Collection<String> strings, long[] shape, char order) {
+    return Nd4j.createArrayFromShapeBuffer(
+        new HostStrings(strings), Nd4j.getShapeInfoProvider().createShapeInformation(shape, order, DataType.UTF8));
   }
 
   @Override

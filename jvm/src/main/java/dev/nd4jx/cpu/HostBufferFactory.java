@@ -38,18 +38,16 @@ public final class HostBufferFactory extends DefaultDataBufferFactory {
     }
     DataBuffer buffer = create(type, length, false);
     if (length == 0) return buffer;
-    ByteBuffer bytes = source.duplicate().order(source.order());
-    bytes.position(source.position() + (int) offset * type.width());
-    bytes.limit(bytes.position() + (int) length * type.width());
-    // Typed views put the bytes of each element in the machine's order.
-    ByteBuffer target = buffer.asNio();
-    switch (type.width()) {
-      case 1: target.put(bytes); break;
-      case 2: target.asShortBuffer().put(bytes.asShortBuffer()); break;
-      case 4: target.asIntBuffer().put(bytes.asIntBuffer()); break;
-      default: target.asLongBuffer().put(bytes.asLongBuffer()); break;
-    }
+    // The order of the source means nothing: BinarySerde passes native bytes in a slice, which is always big-endian.
+    ByteBuffer bytes = source.slice();
+    bytes.position((int) offset * type.width()).limit((int) (offset + length) * type.width());
+    buffer.asNio().put(bytes);
     return buffer;
+  }
+
+  @Override
+  public DataBuffer createUtf8Buffer(byte[] bytes, long count) {
+    return new HostStrings(bytes, count);
   }
 
   static DataBuffer filled(DataType type, float[] values, MemoryWorkspace workspace) {

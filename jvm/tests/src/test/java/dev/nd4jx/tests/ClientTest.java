@@ -15,8 +15,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -34,6 +36,7 @@ import org.nd4j.linalg.api.memory.enums.LocationPolicy;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.ops.DynamicCustomOp;
 import org.nd4j.linalg.api.rng.Random;
+import org.nd4j.linalg.dataset.DataSet;
 import org.nd4j.linalg.factory.Environment;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.indexing.NDArrayIndex;
@@ -64,9 +67,21 @@ class ClientTest {
     DoublePointer outside = new DoublePointer(1, 2, 3, 4);
     Nd4j.create(Nd4j.createBuffer(outside, 4, DataType.DOUBLE), 2, 2).getRow(1).addi(1);
     assertEquals(5, outside.get(3));
-    ByteBuffer bytes = ByteBuffer.allocate(12).order(ByteOrder.BIG_ENDIAN).putInt(0, 7).putInt(4, 8).putInt(8, 9);
+    ByteBuffer bytes = ByteBuffer.allocate(12).order(ByteOrder.nativeOrder()).putInt(0, 7).putInt(4, 8).putInt(8, 9);
     assertValues(Nd4j.create(Nd4j.createBuffer(bytes, DataType.INT32, 2, 1), 2), 8, 9);
+    assertValues(Nd4j.create(Nd4j.createBuffer(bytes.order(ByteOrder.BIG_ENDIAN), DataType.INT32, 2), 2), 7, 8);
     assertValues(Nd4j.create(vector(1, 2).data().reallocate(3), 3), 1, 2, 0);
+  }
+
+  @Test
+  void equalArraysHashAlike() {
+    INDArray table = matrix(2, 1, 2, 3, 4, 5, 6);
+    INDArray view = matrix(3, 1, 4, 2, 5, 3, 6).transpose();
+    Set<INDArray> distinct = new HashSet<>(List.of(table, table.dup('f'), view, table.add(1)));
+    assertEquals(2, distinct.size());
+    assertNotEquals(vector(1, 2).hashCode(), vector(2, 1).hashCode());
+    assertEquals(new DataSet(table, table).hashCode(), new DataSet(view, view).hashCode());
+    assertEquals(0, Nd4j.empty(DataType.FLOAT).hashCode());
   }
 
   @Test

@@ -63,7 +63,17 @@ class FailuresTest {
     assertFails("index -5",
         () -> Nd4j.scatterUpdate(ScatterUpdate.UpdateOp.ADD, table, Nd4j.createFromArray(0, -5), table.dup(), 1));
     assertFails("[7]", () -> Nd4j.sort(table, 7, true));
+    assertFails("as many elements", () -> table.get(NDArrayIndex.indices(0, 900_000), NDArrayIndex.all()));
     assertValues(table, 1, 2, 3, 4);
+  }
+
+  @Test
+  void stringIndicesAreChecked() {
+    INDArray strings = Nd4j.create("a", "b");
+    for (long index : new long[] {-100_000_000, -1, 2}) {
+      assertFails("index " + index, () -> strings.getString(index));
+      assertFails("index " + index, () -> strings.dup().getString(index));
+    }
   }
 
   @Test
