@@ -88,6 +88,9 @@ class Peers:
             arrays = {name: self.to_numpy(tensor) for name, tensor in tensors.items()}
             time.sleep(0.01)
             seconds["NumPy"] = self.median_seconds(numpy_statement, names | arrays, seconds["PyTorch"])
+        if row.op == "chain" and self.device == "cuda":
+            fused = self.torch.compile(eval(f"lambda a, b: {torch_statement}", names), dynamic=False)
+            seconds["compiled"] = self.median_seconds("fused(a, b)", tensors | {"fused": fused}, math.inf)
         return seconds, magnitude
 
     def to_numpy(self, tensor: Any) -> Any:
@@ -150,9 +153,10 @@ def main() -> None:
     results = sorted(map(best_of, *passes), key=lambda result: result.ratio)
 
     print(f"{engine.description}; {peers.description}. Microseconds, the better of two medians of 5.\n")
-    print(f"{'ratio':>7} {'nd4j':>10} {'PyTorch':>10} {'NumPy':>10}  row")
+    second = "NumPy" if peers.device == "cpu" else "compiled"
+    print(f"{'ratio':>7} {'nd4j':>10} {'PyTorch':>10} {second:>10}  row")
     for result in results:
-        times = (result.seconds, result.peers["PyTorch"], result.peers.get("NumPy", math.nan))
+        times = (result.seconds, result.peers["PyTorch"], result.peers.get(second, math.nan))
         print(f"{result.ratio:6.2f}x", *(f"{seconds * 1e6:10.2f}" for seconds in times), "", result.row.name)
     if streaming := [result for result in results if result.row.streams]:
         report_bandwidth(streaming)
