@@ -1,6 +1,7 @@
 #include "backend/cpu/threads.h"
 
 #include <omp.h>
+#include <sched.h>
 
 #include <algorithm>
 #include <atomic>
@@ -44,6 +45,15 @@ class TeamAccount {
 
 TeamAccount account;
 
+// Linux may wake a worker on its waker's CPU and leave both there for tens of milliseconds, with others idle.
+void leave_cpu(int cpu, int team_size) {
+  cpu_set_t allowed;
+  if (cpu < 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0 || CPU_COUNT(&allowed) < team_size) return;
+  cpu_set_t others = allowed;
+  CPU_CLR(cpu, &others);
+  if (sched_setaffinity(0, sizeof others, &others) == 0) sched_setaffinity(0, sizeof allowed, &allowed);
+}
+
 }  // namespace
 
 Team::Team(double nanoseconds, int64_t parts) {
@@ -65,9 +75,11 @@ void Team::run(int64_t count, FunctionRef<void(int64_t, int64_t)> range) const {
   }
   std::exception_ptr failure;
   const int64_t start = now();
+  const int callers_cpu = sched_getcpu();
   int64_t worked = 0;
 #pragma omp parallel num_threads(size_) reduction(+ : worked)
   {
+    if (omp_get_thread_num() != 0 && sched_getcpu() == callers_cpu) leave_cpu(callers_cpu, size_);
     const int64_t joined = now();
     const int64_t threads = omp_get_num_threads();
     const auto boundary = [&](int64_t thread) { return count / threads * thread + std::min(thread, count % threads); };

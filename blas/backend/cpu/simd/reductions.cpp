@@ -137,7 +137,6 @@ HWY_INLINE T reduce_row(const T* x, size_t count) {
   V partial[kUnroll] = {identity, identity, identity, identity};
   size_t i = 0;
   for (; i + kUnroll * V::kLanes <= count; i += kUnroll * V::kLanes) {
-    prefetch_ahead(x + i, kUnroll * V::kLanes);
     for (size_t u = 0; u < kUnroll; ++u) partial[u] = combine(partial[u], V::load(x + i + u * V::kLanes));
   }
   for (; i + V::kLanes <= count; i += V::kLanes) partial[0] = combine(partial[0], V::load(x + i));
