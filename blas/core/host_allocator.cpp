@@ -133,6 +133,8 @@ MappingCache& cache() {
   return instance;
 }
 
+// Arrays made one after another tend to meet in an op, so they take their starting places in turn.
+std::atomic<size_t> next_colour = 0;
 std::atomic<size_t> bytes_in_use = 0;
 std::atomic<size_t> memory_limit = SIZE_MAX;
 
@@ -176,7 +178,7 @@ void* allocate_block(size_t bytes, bool zeroed) {
 
   // malloc aligns to 16 bytes, so the padding always has room for the header.
   char* block = static_cast<char*>(base) + kAlignment - reinterpret_cast<uintptr_t>(base) % kAlignment;
-  if (bytes >= kLeastMappedBytes) block += reinterpret_cast<uintptr_t>(base) / kMostLead % kColours * kColourStep;
+  if (bytes >= kLeastMappedBytes) block += next_colour.fetch_add(3, std::memory_order_relaxed) % kColours * kColourStep;
   new (block - sizeof(Header)) Header{base, bytes};
   if (zeroed) std::memset(block, 0, bytes);
   return block;

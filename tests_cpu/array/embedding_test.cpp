@@ -53,9 +53,12 @@ TEST(HostMemory, TheCacheReusesBlocksWithinItsBound) {
   constexpr int64_t kCount = 1 << 20;
   trim_caches();
   EXPECT_EQ(memory_usage().cached, 0);
-  const void* first = empty({kCount}).data();
+  empty({kCount});
   EXPECT_GE(memory_usage().cached, 4 * kCount);
-  EXPECT_EQ(empty({kCount + 10}).data(), first);
+  {
+    const NDArray reused = empty({kCount + 10});
+    EXPECT_EQ(memory_usage().cached, 0);
+  }
 
   set_cache_limit(10 * kCount);
   for (int64_t i = 1; i < 20; ++i) {
