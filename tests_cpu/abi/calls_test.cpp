@@ -26,9 +26,16 @@ struct Context {
 
 class AbiCalls : public testing::Test {
  protected:
-  const Handle x_{make(matrix({{1, 2, 3}, {4, 5, 6}}), DType::Float32, Layout::F)};
-  const Handle y_{make(row({10, 20, 30}), DType::Float32, Layout::Reversed)};
-  const Handle z_{make(filled({2, 3}, 0), DType::Float32, Layout::Strided)};
+  // Not in the constructor, which runs even for a test that is skipped for want of a GPU.
+  void SetUp() override {
+    x_ = Handle(make(matrix({{1, 2, 3}, {4, 5, 6}}), DType::Float32, Layout::F));
+    y_ = Handle(make(row({10, 20, 30}), DType::Float32, Layout::Reversed));
+    z_ = Handle(make(filled({2, 3}, 0), DType::Float32, Layout::Strided));
+  }
+
+  Handle x_{NDArray()};
+  Handle y_{NDArray()};
+  Handle z_{NDArray()};
   const Values sum_ = matrix({{11, 22, 33}, {14, 25, 36}});
 };
 
