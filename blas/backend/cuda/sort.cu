@@ -8,6 +8,7 @@
 #include "backend/for_each.h"
 #include "backend/gather.h"
 #include "backend/matrices.h"
+#include "core/dtypes.h"
 
 namespace nd4j::backend {
 namespace {
@@ -54,8 +55,7 @@ View sorted_positions(const View& rows, bool descending, bool within_row) {
   const DType type = rows.dtype();
   const int64_t count = rows.size();
   const int64_t length = rows.shape(-1);
-  const DType kUnsigned[] = {DType::UInt8, DType::UInt16, DType::UInt32, DType::UInt64};
-  const View keys[] = {dense_copy(rows.reinterpreted(kUnsigned[std::countr_zero(size_of(type))]), DType::UInt64),
+  const View keys[] = {dense_copy(rows.reinterpreted(integer_type(size_of(type), false)), DType::UInt64),
                        View::allocate({count}, DType::UInt64)};
   const View places[] = {View::allocate({count}, DType::Int64), View::allocate({count}, DType::Int64)};
   cub::DoubleBuffer key_buffers(static_cast<uint64_t*>(keys[0].data()), static_cast<uint64_t*>(keys[1].data()));
