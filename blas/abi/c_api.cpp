@@ -82,7 +82,7 @@ int nd4j_infer_shapes(int64_t hash, const Nd4jOpCall* call, int64_t* shape_infos
     const auto& given = handle<const Nd4jOpCall>(call, "call");
     Arrays inputs;
     for (const Nd4jArray& input : list(given.inputs, given.input_count, "inputs")) {
-      const bool has_values = input.data != nullptr && needs_values(op, inputs.size());
+      const bool has_values = input.data != nullptr && op.needs_values(inputs.size());
       inputs.push_back(has_values ? array_of(input, "input") : view_of(nullptr, input.shape_info, "input"));
     }
     const auto dtypes = dtypes_from_codes(given.dtypes, given.dtype_count);

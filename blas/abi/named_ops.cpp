@@ -41,7 +41,7 @@ Arrays inference_inputs(const OpDef& op, void** host_addresses, void** shapes, i
   for (int i = 0; i < count; ++i) {
     NDArray& input = arrays.emplace_back(view_of(nullptr, shape_info_at(shapes, i), "input"));
     // The address of an empty input is uninitialised.
-    if (host_addresses == nullptr || input.size() == 0 || !needs_values(op, i)) continue;
+    if (host_addresses == nullptr || input.size() == 0 || !op.needs_values(i)) continue;
     const NDArray on_host = borrowed_array(host_addresses[i], shape_info_at(shapes, i), "input");
     input = device::is_host() || input.dtype() == DType::Utf8 ? on_host : uploaded(on_host);
   }

@@ -85,11 +85,6 @@ NDArray bound_array(const OpaqueDataBuffer* buffer, const int64_t* shape_info, s
 // Call after writing to a bound array. Null is allowed.
 void mark_written(const OpaqueDataBuffer* buffer);
 
-// Whether the op's shape function reads the values of input `i`.
-inline bool needs_values(const OpDef& op, size_t i) {
-  return !op.inputs.empty() && op.inputs[std::min(i, op.inputs.size() - 1)].values_shape_outputs;
-}
-
 // An array of axes, read on the host.
 Dims read_axes(const OpaqueDataBuffer* buffer, const int64_t* shape_info);
 // A copy in the backend's memory of a view of host memory.

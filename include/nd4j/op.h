@@ -103,6 +103,12 @@ struct OpDef {
   bool handles_overlap = false;
   // Whether the body reads what a given output held before, as matmul does with beta. `call` then starts from zeros.
   std::function<bool(const OpContext&)> reads_outputs;
+  std::string_view topic;  // The page of the op reference. Empty unless the op is built in.
+
+  // Whether the shape function reads the values of input i.
+  [[nodiscard]] bool needs_values(size_t i) const {
+    return !inputs.empty() && inputs[std::min(i, inputs.size() - 1)].values_shape_outputs;
+  }
 };
 
 // Makes the op callable by name and by hash, from C++, C and Java. Throws if a name is taken.

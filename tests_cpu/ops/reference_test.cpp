@@ -1,8 +1,9 @@
-// Writes docs/ops.md from the registry, and fails when the page is out of date.
+// Writes docs/ops/ from the registry, and fails when a page is out of date.
 
 #include <algorithm>
 #include <cstdlib>
 #include <fstream>
+#include <set>
 
 #include "harness/values.h"
 #include "project/commands.h"
@@ -12,21 +13,9 @@ namespace {
 
 constexpr std::string_view kCommand = "ND4J_WRITE_DOCS=1 tests_cpu/run_tests.sh --gtest_filter='OpReference.*'";
 
-constexpr std::string_view kIntroduction = R"(# Named ops
+constexpr std::string_view kHeader = R"(
 
-Call an op by its name or a synonym. The names, hashes and argument orders are ND4J's.
-
-```cpp
-nd4j::NDArray p = nd4j::call("softmax", {x}, {.ints = {1}})[0];
-```
-
-- `[x]` is optional, `x...` repeats, and `a = 1` gives an argument's default. An input or output with no dtype beside it
-  may hold any number or bool.
-- Ops on `x` and `y` broadcast them by NumPy's rule. They compute in the wider dtype, or in the float one if only one is
-  a float. A new result has the dtype of `x`, and an output that you pass keeps its own.
-- A `_bp` op takes the forward op's inputs and then `dOut`, the gradient of its result, which may broadcast.
-- An updater returns the update to subtract from the parameters, and its new state.
-- Outputs may have any strides, and may overlap the inputs.
+[The op reference](../ops.md) explains the notation.
 
 | Op | Synonyms | Result | Inputs | Outputs | Arguments |
 |---|---|---|---|---|---|
@@ -49,12 +38,12 @@ std::string describe_port(const Port& port) {
   return code(name) + (dtypes == kNumbers.description ? "" : " (" + std::string(dtypes) + ")");
 }
 
-std::string reference_page() {
+std::string reference_page(const std::string& topic) {
   std::vector<const OpDef*> ops = registered_ops();
-  std::erase_if(ops, [](const OpDef* op) { return op->name.starts_with("test_"); });
+  std::erase_if(ops, [&](const OpDef* op) { return op->topic != topic; });
   std::ranges::sort(ops,
                     [](const OpDef* a, const OpDef* b) { return strcasecmp(a->name.c_str(), b->name.c_str()) < 0; });
-  std::string page(kIntroduction);
+  std::string page = "# Named ops: " + topic + std::string(kHeader);
   for (const OpDef* op : ops) {
     EXPECT_FALSE(op->summary.empty()) << op->name << " has no summary";
     for (const std::string& cell :
@@ -67,10 +56,15 @@ std::string reference_page() {
 }
 
 TEST(OpReference, IsUpToDate) {
-  const std::string page = reference_page();
-  const Path file = kSourceFolder / "docs/ops.md";
-  if (std::getenv("ND4J_WRITE_DOCS") != nullptr) std::ofstream(file) << page;
-  EXPECT_TRUE(read_file(file) == page) << "docs/ops.md is out of date. Run: " << kCommand;
+  std::set<std::string> topics;
+  for (const OpDef* op : registered_ops()) topics.emplace(op->topic);
+  topics.erase("");
+  for (const std::string& topic : topics) {
+    const std::string page = reference_page(topic);
+    const Path file = kSourceFolder / "docs/ops" / (topic + ".md");
+    if (std::getenv("ND4J_WRITE_DOCS") != nullptr) std::ofstream(file) << page;
+    EXPECT_TRUE(read_file(file) == page) << file << " is out of date. Run: " << kCommand;
+  }
 }
 
 }  // namespace
