@@ -2,3 +2,6 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 add_executable(time_rows time_rows.cpp)
 target_link_libraries(time_rows PRIVATE nd4j::nd4j OpenMP::OpenMP_CXX)
+
+add_executable(time_ops time_ops.cpp)
+target_link_libraries(time_ops PRIVATE nd4j::nd4j)

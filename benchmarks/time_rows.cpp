@@ -2,7 +2,6 @@
 // result.
 
 #include <algorithm>
-#include <chrono>
 #include <cstring>
 #include <iostream>
 #include <map>
@@ -11,6 +10,7 @@
 #include "legacy/NativeOps.h"
 #include "nd4j/c_api.h"
 #include "nd4j/nd4j.h"
+#include "timing.h"
 
 using namespace nd4j;
 
@@ -23,23 +23,6 @@ struct Row {
   NDArray a;
   NDArray b;
 };
-
-template <class Call>
-double median_seconds(const Call& call) {
-  const auto time = [&](int64_t repeats) {
-    const auto start = std::chrono::steady_clock::now();
-    for (int64_t i = 0; i < repeats; ++i) call();
-    synchronize();
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  };
-  int64_t repeats = 1;
-  time(repeats);
-  while (time(repeats) < 0.003) repeats *= 2;
-  std::array<double, 5> samples{};
-  for (double& sample : samples) sample = time(repeats) / static_cast<double>(repeats);
-  std::ranges::sort(samples);
-  return samples[samples.size() / 2];
-}
 
 // Returns the seconds for one call, and leaves the result in `out`.
 using Timer = std::function<double(const Row&, NDArray& out)>;

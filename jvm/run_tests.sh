@@ -2,7 +2,10 @@
 # Builds the backend jar, and tests it beside the stock backend. Other arguments go to Maven, such as -Dtest=BlasTest.
 #   --compare [PATTERN]    Only print how the cases whose names match differ from stock
 #   --benchmark [PART]...  Only time both backends. Parts: start small large MLP LENET LSTM
+#   --benchmark-ops [PATTERN]       Only time the named ops of benchmarks/ops on both backends
+#   --conformance FOLDER [PATTERN]  Only import and run TensorFlow graphs, and compare with their recorded results
 set -euo pipefail
+folder=$(realpath -m -- "${2:-.}")
 cd "$(dirname "${BASH_SOURCE[0]}")"
 
 ../buildnativeoperations.sh --jvm
@@ -17,13 +20,20 @@ case ${1:-} in
     maven process-classes
     program Differential "${@:2}"
     ;;
-  --benchmark)
+  --conformance)
+    rm -f conformance/target/dependency/nd4jx-*
+    mvn --batch-mode --quiet --file conformance process-classes
+    exec java -cp 'conformance/target/classes:conformance/target/dependency/*' dev.nd4jx.conformance.Conformance \
+      "$folder" "${@:3}"
+    ;;
+  --benchmark | --benchmark-ops)
     maven process-classes
     if [[ $(uname -m) == x86_64 ]]; then
       maven dependency:copy -Dartifact=org.nd4j:nd4j-native:1.0.0-M2.1:jar:linux-x86_64-onednn-avx2 \
         -DoutputDirectory=target/stock-onednn
     fi
     unset OMP_NUM_THREADS OPENBLAS_CORETYPE OPENBLAS_L2_SIZE
+    if [[ $1 == --benchmark-ops ]]; then program OpBenchmark "$PWD/../benchmarks/ops" "${@:2}"; fi
     program Benchmark "${@:2}"
     ;;
   *) maven test "$@" ;;

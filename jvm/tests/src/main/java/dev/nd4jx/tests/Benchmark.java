@@ -36,7 +36,7 @@ public final class Benchmark {
     }
   }
 
-  private static List<Jvm> stockVariants() {
+  static List<Jvm> stockVariants() {
     List<Jvm> variants = new ArrayList<>(List.of(Jvm.stock(), Jvm.stock().variable("OMP_NUM_THREADS", "1")));
     if (Files.exists(Jvm.TARGET.resolve("stock-onednn"))) {
       variants.add(oneDnn());

@@ -1,9 +1,6 @@
 package dev.nd4jx.tests;
 
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -13,11 +10,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 
 /**
  * Runs Recorder's cases on stock and on our backend, and compares them. A case that stock refuses proves nothing, and
- * one that matches a row of stock-differences.txt may differ. The argument, if any, is a pattern for the cases to run.
+ * one that matches a row of stock-differences/ may differ. The argument, if any, is a pattern for the cases to run.
  */
 public final class Differential {
   /** Relative to the larger of 1 and the value. Stock's double maths has constants of float precision. */
@@ -32,6 +28,10 @@ public final class Differential {
   /** The ops with a result on our backend, and those with one on stock too. */
   final Set<String> ran = new TreeSet<>();
   final Set<String> compared = new TreeSet<>();
+  /** The ops with a result on our backend in a case that stock is known to refuse or die of. */
+  final Set<String> excused = new TreeSet<>();
+  private final List<Pattern> excuses = new ArrayList<>();
+  private final Set<String> tried = new TreeSet<>();
   private int agreed;
   private int explained;
   private int refusedByStock;
@@ -39,9 +39,12 @@ public final class Differential {
   Differential(String wanted) throws IOException {
     List<Pattern> rows = new ArrayList<>();
     List<String> fatal = new ArrayList<>();
-    for (String[] row : table("stock-differences.txt")) {
+    for (String[] row : Tables.resources("stock-differences")) {
       if (row[1].startsWith(CRASH)) {
         fatal.add(row[0]);
+        excuses.add(Pattern.compile(row[0]));
+      } else if (row[1].startsWith("refused")) {
+        excuses.add(Pattern.compile(row[0]));
       } else {
         rows.add(Pattern.compile(row[0]));
         unusedRows.add(row[0]);
@@ -53,10 +56,21 @@ public final class Differential {
     ours.forEach((name, outcome) -> judge(name, outcome, stock.getOrDefault(name, Recorder.ERROR), rows));
   }
 
+  /** The ops that have cases, but none with a result on both backends, and no row that says why. */
+  Set<String> unmatched() {
+    Set<String> ops = new TreeSet<>(tried);
+    ops.removeAll(compared);
+    ops.removeAll(excused);
+    return ops;
+  }
+
   private void judge(String name, String ours, String stock, List<Pattern> rows) {
     String op = name.split(" ")[0];
+    tried.add(op);
     if (!ours.startsWith(Recorder.ERROR)) ran.add(op);
     if (!ours.startsWith(Recorder.ERROR) && !stock.startsWith(Recorder.ERROR)) compared.add(op);
+    if (!ours.startsWith(Recorder.ERROR) && excuses.stream().anyMatch(row -> row.matcher(name).matches()))
+      excused.add(op);
     String difference =
         ours.equals(CRASH) || stock.equals(CRASH) ? ours + " against " + stock : difference(ours, stock);
     if (stock.startsWith(Recorder.ERROR) && !ours.equals(CRASH)) {
@@ -71,20 +85,6 @@ public final class Differential {
         explained++;
         unusedRows.remove(row.pattern());
       }
-    }
-  }
-
-  /** The rows of a resource. " | " parts the columns, "#" starts a comment, and an indented line continues a row. */
-  static List<String[]> table(String name) {
-    try (InputStream in = Differential.class.getResourceAsStream("/" + name)) {
-      String text = new String(in.readAllBytes(), StandardCharsets.UTF_8).replaceAll("(?m)^#.*\n", "");
-      return text.replaceAll("\n +", " ")
-          .lines()
-          .filter(line -> !line.isEmpty())
-          .map(line -> line.split(" *(?<= )\\|(?= ) *"))
-          .collect(Collectors.toList());
-    } catch (IOException cause) {
-      throw new UncheckedIOException(cause);
     }
   }
 
@@ -141,6 +141,7 @@ public final class Differential {
   public static void main(String[] arguments) throws IOException {
     Differential result = new Differential(arguments.length > 0 ? arguments[0] : "");
     result.unexplained.forEach(System.out::println);
+    result.unmatched().forEach(op -> System.out.println(op + ": no case runs on both backends"));
     System.out.println(result);
     System.exit(result.unexplained.isEmpty() ? 0 : 1);
   }

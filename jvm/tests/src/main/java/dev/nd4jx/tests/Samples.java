@@ -15,30 +15,46 @@ final class Samples {
 
   final DataType type;
   final Layout layout;
-  private final Random random = new Random(7);
+  final Random random = new Random(7);
+  private final int steps;
 
+  /** Floats come in sixteenths, which every dtype holds exactly. */
   Samples(DataType type, Layout layout) {
-    this.type = type;
-    this.layout = layout;
+    this(type, layout, 16);
   }
 
-  /** Non-zero values that every dtype of their kind holds exactly. In C order, floats take both signs and pass 1. */
+  Samples(DataType type, Layout layout, int steps) {
+    this.type = type;
+    this.layout = layout;
+    this.steps = steps;
+  }
+
   INDArray next(long... shape) {
-    if (layout != Layout.C || type == DataType.BOOL || type == DataType.UINT8) return positive(shape);
-    return make(type, shape, i -> (random.nextBoolean() ? 1 : -1) * magnitude() * (type.isFPType() ? 3 : 1));
+    return next(type, shape);
   }
 
   INDArray positive(long... shape) {
-    return make(type, shape, i -> magnitude());
+    return positive(type, shape);
   }
 
-  private double magnitude() {
-    if (type == DataType.BOOL) return random.nextInt(2);
-    return type.isFPType() ? (1 + random.nextInt(15)) / 16.0 : 1 + random.nextInt(5);
+  /** Non-zero numbers. In C order, floats take both signs and pass 1. */
+  INDArray next(DataType dtype, long[] shape) {
+    if (layout != Layout.C || dtype == DataType.BOOL || dtype == DataType.UINT8) return positive(dtype, shape);
+    return make(dtype, shape, i -> (random.nextBoolean() ? 1 : -1) * magnitude(dtype) * (dtype.isFPType() ? 3 : 1));
+  }
+
+  INDArray positive(DataType dtype, long[] shape) {
+    return make(dtype, shape, i -> magnitude(dtype));
+  }
+
+  private double magnitude(DataType dtype) {
+    if (dtype == DataType.BOOL) return random.nextInt(2);
+    return dtype.isFPType() ? (1.0 + random.nextInt(steps - 1)) / steps : 1 + random.nextInt(5);
   }
 
   /** The function is given row-major positions. */
   INDArray make(DataType dtype, long[] shape, LongToDoubleFunction element) {
+    if (Arrays.stream(shape).anyMatch(extent -> extent == 0)) return Nd4j.create(dtype, shape);
     char order = layout == Layout.F ? 'f' : 'c';
     long[] strides = Nd4j.getStrides(shape, order);
     long offset = 0;
@@ -50,14 +66,17 @@ final class Samples {
     }
     DataBuffer buffer = Nd4j.createBuffer(dtype, offset + Shape.lengthOfBuffer(shape, strides), true);
     INDArray array = Nd4j.create(buffer, shape, strides, offset, order);
-    for (long i = 0; i < array.length(); i++) array.data().put(offsetOf(array, i), element.applyAsDouble(i));
+    DataBuffer data = array.data();
+    long length = array.length();
+    for (long i = 0; i < length; i++) data.put(layout == Layout.C ? i : offsetOf(array, i), element.applyAsDouble(i));
     return array;
   }
 
-  /** In row-major order. */
+  /** In row-major order. A string counts as its hash. */
   static double[] values(INDArray array) {
     double[] values = new double[(int) array.length()];
-    for (int i = 0; i < values.length; i++) values[i] = array.data().getDouble(offsetOf(array, i));
+    for (int i = 0; i < values.length; i++)
+      values[i] = array.isS() ? array.getString(i).hashCode() : array.data().getDouble(offsetOf(array, i));
     return values;
   }
 

@@ -88,7 +88,7 @@ public final class Timings {
     return calls;
   }
 
-  private static double median(Supplier<Object> call, double seconds) {
+  static double median(Supplier<Object> call, double seconds) {
     double[] samples = new double[SAMPLES];
     Arrays.setAll(samples, i -> repeat(call, seconds));
     Arrays.sort(samples);
@@ -96,7 +96,7 @@ public final class Timings {
   }
 
   /** Returns the mean seconds of a call. */
-  private static double repeat(Supplier<Object> call, double seconds) {
+  static double repeat(Supplier<Object> call, double seconds) {
     long start = System.nanoTime();
     long count = 0;
     long elapsed = 0;

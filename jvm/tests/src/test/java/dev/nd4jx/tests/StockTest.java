@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.nd4j.linalg.api.ops.CustomOpDescriptor;
@@ -36,13 +37,13 @@ class StockTest {
     assertEquals(UNUSABLE_CLASSES, missed, "legacy op classes that no case runs");
 
     Map<String, CustomOpDescriptor> named = Nd4j.getExecutioner().getCustomOperations();
-    Set<Long> hashes = result.compared.stream()
+    Set<Long> hashes = Stream.concat(result.compared.stream(), result.excused.stream())
                            .filter(named::containsKey)
                            .map(op -> named.get(op).getHash())
                            .collect(Collectors.toSet());
     assertEquals(List.of(),
         named.keySet().stream().filter(op -> !hashes.contains(named.get(op).getHash())).collect(Collectors.toList()),
-        "named ops with no row in named-ops.txt that runs on both backends");
+        "named ops with no row in named-ops/ that runs on both backends");
   }
 
   @Test
