@@ -3,40 +3,16 @@
 #include <cmath>
 #include <numbers>
 
+#include "array/draws.h"
 #include "array/expr_builder.h"
 #include "array/random_stream.h"
+#include "array/staging.h"
 #include "core/overlap.h"
 #include "nd4j/elementwise.h"
-#include "nd4j/factories.h"
+#include "nd4j/functions.h"
 
 namespace nd4j::legacy {
 namespace {
-
-// As many draws as one element needs. ND4J's 23-bit draws would cut the tails short, so this is SplitMix64, started
-// from the generator's state and the element's position.
-class Draws {
- public:
-  ND4J_BODY Draws(uint64_t root, uint64_t node, uint64_t position) : state_(mix(mix(mix(root) ^ node) ^ position)) {}
-
-  // A number that is strictly between 0 and 1.
-  ND4J_BODY double unit() { return (static_cast<double>(mix(state_ += kIncrement) >> 12) + 0.5) * 0x1p-52; }
-
-  ND4J_BODY double normal() {
-    const double radius = ::sqrt(-2 * ::log(unit()));
-    return radius * ::cos(2 * std::numbers::pi * unit());
-  }
-
- private:
-  static constexpr uint64_t kIncrement = 0x9E3779B97F4A7C15;
-
-  ND4J_BODY static uint64_t mix(uint64_t bits) {
-    bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9;
-    bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EB;
-    return bits ^ (bits >> 31);
-  }
-
-  uint64_t state_;
-};
 
 // log(mean^k e^-mean / k!). For large k, Stirling's series avoids the difference of huge logarithms.
 ND4J_BODY double log_poisson_mass(double k, double mean) {
@@ -121,21 +97,29 @@ struct CountSuccesses {
 };
 
 // Turns probabilities into the highest running sum so far, which ascends even if one is negative or NaN. It is one
-// serial pass because seeded results depend on the order of the additions.
+// serial pass a row because seeded results depend on the order of the additions.
 template <class T>
 struct Accumulate {
   T* bounds;
   int64_t count;
 
-  ND4J_BODY void operator()(int64_t /*only*/) const {
+  ND4J_BODY void operator()(int64_t row) const {
     T sum = 0;
     T highest = -1;
-    for (int64_t i = 0; i < count; ++i) {
+    for (int64_t i = row * count; i < (row + 1) * count; ++i) {
       sum += bounds[i];
       bounds[i] = highest = sum > highest ? sum : highest;
     }
   }
 };
+
+// The first of the ascending bounds that is at least `draw`, or else the last.
+template <class T>
+ND4J_BODY int64_t first_reaching(const T* bounds, int64_t count, T draw) {
+  int64_t low = 0;
+  for (; count > 1; count -= count / 2) low += bounds[low + count / 2 - 1] < draw ? count / 2 : 0;
+  return low;
+}
 
 template <class T>
 struct Choose {
@@ -146,45 +130,45 @@ struct Choose {
   RandomStream stream;
 
   ND4J_BODY void operator()(int64_t i) const {
-    const T draw = stream.unit_at(i);
-    int64_t low = 0;
-    for (int64_t high = count - 1; low < high;) {
-      const int64_t middle = low + (high - low) / 2;
-      if (bounds[middle] >= draw) {
-        high = middle;
-      } else {
-        low = middle + 1;
-      }
-    }
-    chosen[i] = values[low];
+    chosen[i] = values[first_reaching<T>(bounds, count, stream.unit_at(i))];
   }
 };
 
-// Calls `fill` with a dense float32 or float64 array, and its first element, then leaves the result in z.
+struct DrawIntegers {
+  uint64_t* values;
+  uint64_t low;
+  uint64_t span;
+  uint64_t root;
+  uint64_t node;
+
+  ND4J_BODY void operator()(int64_t i) const { values[i] = low + Draws(root, node, i).below(span); }
+};
+
+struct DrawClasses {
+  int64_t* classes;
+  const double* bounds;
+  int64_t class_count;
+  int64_t samples;
+  uint64_t root;
+  uint64_t node;
+
+  ND4J_BODY void operator()(int64_t i) const {
+    const double* row = bounds + i / samples * class_count;
+    classes[i] = first_reaching(row, class_count, Draws(root, node, i).unit() * row[class_count - 1]);
+  }
+};
+
 template <class Fill>
 void fill_dense(const NDArray& z, const Fill& fill) {
-  if (z.size() == 0) return;
-  require(is_float(z.dtype()) && z.data() != nullptr, "needs a float array with memory, but got {}", z);
-  const NDArray dense = z.is_dense() && !is_half(z.dtype()) ? z : empty(z.shape(), compute_type(z.dtype()));
-  if (dense.dtype() == DType::Float32) {
-    fill(dense, dense.data<float>());
-  } else {
-    fill(dense, dense.data<double>());
-  }
-  z.assign(dense);
-}
-
-NDArray dense_copy(const NDArray& array, DType dtype) {
-  NDArray copy = empty(array.shape(), dtype);
-  copy.assign(array);
-  return copy;
+  require(is_float(z.dtype()) || z.size() == 0, "needs a float array with memory, but got {}", z);
+  staging::fill_reals(z, fill);
 }
 
 // `array` itself, if a body that writes `output` can read it as it is.
 NDArray readable_beside(const NDArray& array, const NDArray& output) {
   const bool is_ready =
       array.dtype() == output.dtype() && array.is_dense() && array.data() != nullptr && !may_overlap(array, output);
-  return is_ready ? array : dense_copy(array, output.dtype());
+  return is_ready ? array : staging::dense_copy(array, output.dtype());
 }
 
 template <class Distribution, class T>
@@ -233,10 +217,31 @@ void sample_choice(const Random& random, const NDArray& values, const NDArray& p
           "needs values, and a probability for each, but got {} and {}", values, probabilities);
   fill_dense(z, [&]<class T>(const NDArray& dense, T* chosen) {
     const NDArray options = readable_beside(values, dense);
-    const NDArray bounds = dense_copy(probabilities, dense.dtype());
+    const NDArray bounds = staging::dense_copy(probabilities, dense.dtype());
     backend::for_each(1, 0, Accumulate<T>{bounds.data<T>(), bounds.size()});
     backend::for_each(z.size(), 20,
                       Choose<T>{chosen, options.data<T>(), bounds.data<T>(), bounds.size(), RandomStream(random)});
+  });
+}
+
+void sample_integers(const Random& random, uint64_t low, uint64_t span, const NDArray& z) {
+  staging::fill_as(z, is_unsigned(z.dtype()) ? DType::UInt64 : DType::Int64, [&](const NDArray& dense) {
+    backend::for_each(z.size(), 4,
+                      DrawIntegers{static_cast<uint64_t*>(dense.data()), low, span,
+                                   static_cast<uint64_t>(random.root()), static_cast<uint64_t>(random.node())});
+  });
+}
+
+void sample_classes(const Random& random, const NDArray& logits, const NDArray& z) {
+  staging::fill_as(z, DType::Int64, [&](const NDArray& dense) {
+    const NDArray highest = max(where(isfinite(logits), logits, -INFINITY), 1, true);
+    const NDArray bounds = empty(logits.shape(), DType::Float64);
+    bounds.assign(where(isfinite(logits), exp(cast(logits, compute_type(logits.dtype())) - highest), 0));
+    const int64_t count = logits.shape(1);
+    backend::for_each(logits.shape(0), static_cast<double>(count), Accumulate<double>{bounds.data<double>(), count});
+    backend::for_each(z.size(), 20,
+                      DrawClasses{dense.data<int64_t>(), bounds.data<double>(), count, z.shape(1),
+                                  static_cast<uint64_t>(random.root()), static_cast<uint64_t>(random.node())});
   });
 }
 

@@ -1,7 +1,8 @@
 #pragma once
 
-// Distributions that take a varying number of draws for each element. They fill z, which has a float dtype, and leave
-// the generator's state alone. Element i, in row-major order, depends only on that state and i.
+// Distributions that take a varying number of draws for each element. They fill z, which has a float dtype unless
+// they draw integers, and leave the generator's state alone. Element i, in row-major order, depends only on that state
+// and i.
 
 #include "nd4j/random.h"
 
@@ -21,5 +22,13 @@ void sample_binomial(const Random& random, int64_t trials, const NDArray& probab
 // values[f], for the first f at which the running sum of `probabilities` reaches draw i, or else the last value.
 // Both have one length, which is not 0.
 void sample_choice(const Random& random, const NDArray& values, const NDArray& probabilities, const NDArray& z);
+
+// Integers low + k, with k uniform below `span`, which is not 0. The sum wraps, so `low` may be a negative number's
+// bits.
+void sample_integers(const Random& random, uint64_t low, uint64_t span, const NDArray& z);
+
+// Each row of z takes column numbers of the same row of float `logits`, with chances proportional to their
+// exponentials. A logit that is not finite has no chance, and a row of only those gives 0.
+void sample_classes(const Random& random, const NDArray& logits, const NDArray& z);
 
 }  // namespace nd4j::legacy

@@ -6,6 +6,14 @@
 
 namespace nd4j::ops {
 
-inline void add_random_topic(OpList&) {}
+void add_distributions(OpList& ops);
+void add_dropout(OpList& ops);
+void add_shuffles(OpList& ops);
+
+inline void add_random_topic(OpList& ops) {
+  add_distributions(ops);
+  add_dropout(ops);
+  add_shuffles(ops);
+}
 
 }  // namespace nd4j::ops
