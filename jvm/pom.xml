@@ -65,6 +65,17 @@
             </configuration>
           </execution>
           <execution>
+            <id>write-adopting-factory</id>
+            <phase>generate-sources</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>${java.home}/bin/java</executable>
+              <commandlineArgs>-classpath %classpath tools/WriteAdoptingFactory.java "${bindings}"</commandlineArgs>
+            </configuration>
+          </execution>
+          <execution>
             <id>bundle-libraries</id>
             <phase>process-classes</phase>
             <goals>

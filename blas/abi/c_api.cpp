@@ -75,6 +75,12 @@ int nd4j_run_op(int64_t hash, const Nd4jOpCall* call) noexcept {
   });
 }
 
+bool nd4j_may_read_outputs(int64_t hash) noexcept {
+  bool reads = true;
+  attempt([&] { reads = find_op(hash).reads_outputs != nullptr; });
+  return reads;
+}
+
 int nd4j_infer_shapes(int64_t hash, const Nd4jOpCall* call, int64_t* shape_infos, int64_t capacity,
                       int64_t* length) noexcept {
   return attempt([&] {

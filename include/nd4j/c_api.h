@@ -123,6 +123,8 @@ ND4J_EXPORT int nd4j_update_tads(int32_t operation, const Nd4jArray* x, const Nd
 /* The hash that identifies a named op. Synonyms give the canonical name's. */
 ND4J_EXPORT int nd4j_find_op(const char* name, int64_t* hash) ND4J_NOEXCEPT;
 ND4J_EXPORT int nd4j_run_op(int64_t hash, const Nd4jOpCall* call) ND4J_NOEXCEPT;
+/* Whether the op can add to what its outputs hold, as matmul does with beta. New outputs must then start as zeros. */
+ND4J_EXPORT bool nd4j_may_read_outputs(int64_t hash) ND4J_NOEXCEPT;
 /* Writes the outputs' shapeInfos back to back, and sets `*length` to the words they take. If that is more than
  * `capacity`, it writes none: call again with room. The call's outputs are ignored. */
 ND4J_EXPORT int nd4j_infer_shapes(int64_t hash, const Nd4jOpCall* call, int64_t* shape_infos, int64_t capacity,

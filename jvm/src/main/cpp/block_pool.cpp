@@ -43,9 +43,9 @@ void shrink_pool_to(int64_t bytes) {
   }
 }
 
-void* take_large_block(int64_t bytes) {
+void* take_large_block(int64_t bytes, bool zeroed) {
   const int64_t cached = nd4j_bytes_cached();
-  void* block = nd4j_allocate(bytes, true);
+  void* block = nd4j_allocate(bytes, zeroed);
   if (block != nullptr && cached > 0 && nd4j_bytes_cached() == cached) {
     nd4j_set_cache_limit(std::max<int64_t>(cached - bytes, 0));
     nd4j_set_cache_limit(limit);
@@ -57,11 +57,11 @@ void* take_large_block(int64_t bytes) {
 
 // A fresh block displaces as much cached memory, which has the sizes of earlier work. So the process stays flat when
 // the sizes change.
-void* take_block(int64_t bytes) {
-  if (!is_pooled(bytes)) return take_large_block(bytes);
-  if (void* block = pop(steps_for(bytes))) return std::memset(block, 0, bytes);
+void* take_block(int64_t bytes, bool zeroed) {
+  if (!is_pooled(bytes)) return take_large_block(bytes, zeroed);
+  if (void* block = pop(steps_for(bytes))) return zeroed ? std::memset(block, 0, bytes) : block;
   shrink_pool_to(pooled_bytes - bytes);
-  return nd4j_allocate(steps_for(bytes) * kStep, true);
+  return nd4j_allocate(steps_for(bytes) * kStep, zeroed);
 }
 
 void give_block(void* block, int64_t bytes) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// Zeroed blocks for Java's arrays. A collection frees thousands at once, whereupon malloc would return the small ones
+// Blocks for Java's arrays. A collection frees thousands at once, whereupon malloc would return the small ones
 // to the system, and faulting them in again costs more than the ops. The engine already caches the large ones.
 
 #include <cstdint>
@@ -8,7 +8,7 @@
 namespace nd4jx {
 
 // Null on failure, with the cause in nd4j_last_error.
-void* take_block(int64_t bytes);
+void* take_block(int64_t bytes, bool zeroed);
 void give_block(void* block, int64_t bytes);
 
 // These cover the pool and the engine's cache. The limit applies to each.

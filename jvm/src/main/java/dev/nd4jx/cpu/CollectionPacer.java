@@ -33,11 +33,11 @@ final class CollectionPacer {
 
   private CollectionPacer() {}
 
-  static long takeBlock(long bytes) {
+  static long takeBlock(long bytes, boolean zeroed) {
     if (isDue()) collect();
-    long address = Engine.takeBlock(bytes);
+    long address = Engine.takeBlock(bytes, zeroed);
     return address != 0 ? address : retrying(() -> {
-      long retried = Engine.takeBlock(bytes);
+      long retried = Engine.takeBlock(bytes, zeroed);
       if (retried == 0) throw Engine.failure();
       return retried;
     });

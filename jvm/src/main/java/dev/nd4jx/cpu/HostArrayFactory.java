@@ -20,11 +20,10 @@ import org.nd4j.linalg.api.blas.Blas;
 import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.buffer.DataTypeEx;
+import org.nd4j.linalg.api.memory.MemoryWorkspace;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.shape.Shape;
 import org.nd4j.linalg.compression.CompressedDataBuffer;
-import org.nd4j.linalg.cpu.nativecpu.CpuNDArrayFactory;
-import org.nd4j.linalg.cpu.nativecpu.NDArray;
 import org.nd4j.linalg.cpu.nativecpu.buffer.LongBuffer;
 import org.nd4j.linalg.factory.Nd4j;
 
@@ -32,7 +31,7 @@ import org.nd4j.linalg.factory.Nd4j;
  * Routes BLAS to the engine. Stock's other native calls pass bare pointers, so the overrides first check what the
  * engine cannot see, and keep the arrays alive until the call returns.
  */
-public final class HostArrayFactory extends CpuNDArrayFactory {
+public final class HostArrayFactory extends AdoptingFactory {
   private static final long[] NO_AXES = {};
   /** By DataTypeEx, up to the encodings that have no fixed width. */
   private static final int[] CONVERTED_WIDTHS = {1, 1, 1, 2, 2, 2, 4, 8};
@@ -68,13 +67,31 @@ public final class HostArrayFactory extends CpuNDArrayFactory {
     lapack = new EngineLapack();
   }
 
-  /** The only constructor for an array with no buffer takes stock's class of shapeInfo. */
+  // The two commonest constructions, with no array of stock's to adopt.
+
+  @Override
+  public INDArray createUninitialized(DataType type, long[] shape, char order, MemoryWorkspace workspace) {
+    long count = 1;
+    for (long extent : shape) count = extent > 0 && Math.multiplyHigh(count, extent) == 0 ? count * extent : 0;
+    if (count <= 0 || !HostBufferFactory.isNumeric(type) || (order != 'c' && order != 'f')) {
+      return super.createUninitialized(type, shape, order, workspace);
+    }
+    return HostArray.dense(new HostBuffer(type, count, false, workspace), shape, order);
+  }
+
+  @Override
+  public INDArray create(
+      DataBuffer data, long[] shape, long[] strides, long offset, long elementWiseStride, char order) {
+    return new HostArray(data, shape, strides, offset, elementWiseStride, order);
+  }
+
+  /** Stock's code takes the shapeInfo of an array with no buffer to be of its own class. */
   @Override
   public INDArray empty(DataType type) {
     long[] words = Nd4j.getShapeInfoProvider().createShapeInformation(NO_AXES, NO_AXES, 1, 'c', type, true).getSecond();
     LongBuffer shapeInfo = emptyShapeInfos.computeIfAbsent(type, unused -> new LongBuffer(words));
     shapeInfo.setConstant(true);
-    return new NDArray(null, shapeInfo, words);
+    return new HostArray(null, shapeInfo, words);
   }
 
   @Override

@@ -22,13 +22,29 @@ final class HostBuffer extends BaseCpuDataBuffer {
   private transient HostMemory memory;
   private transient long first;
 
+  /** What new memory must hold. */
+  private enum Fill {
+    ZEROS,
+    /** Stock's "uninitialised" arrays are zeroed outside a workspace, and programs come to depend on it. */
+    AS_STOCK,
+    ANYTHING
+  }
+
   /** The workspace may be null. */
   HostBuffer(DataType dtype, long count, boolean zeroed, MemoryWorkspace workspace) {
+    this(dtype, count, zeroed ? Fill.ZEROS : Fill.AS_STOCK, workspace);
+  }
+
+  static HostBuffer uncleared(DataType dtype, long count, MemoryWorkspace workspace) {
+    return new HostBuffer(dtype, count, Fill.ANYTHING, workspace);
+  }
+
+  private HostBuffer(DataType dtype, long count, Fill fill, MemoryWorkspace workspace) {
     type = dtype;
     allocationMode = AllocationMode.MIXED_DATA_TYPES;
     attached = workspace != null && count > 0;
     parentWorkspace = attached ? workspace : null;
-    allocate(count, zeroed);
+    allocate(count, fill);
   }
 
   /** A view. As everywhere in ND4J, `start` counts from the start of the memory, not of the parent. */
@@ -53,16 +69,17 @@ final class HostBuffer extends BaseCpuDataBuffer {
     pointAt(memory.address + Math.min(start, total) * elementSize);
   }
 
-  private void allocate(long count, boolean zeroed) {
+  private void allocate(long count, Fill fill) {
     int width = type.width();
     if (count < 0 || count > Long.MAX_VALUE / Long.BYTES) {
       throw new IllegalArgumentException("a buffer cannot have " + count + " elements");
     }
     if (attached) {
-      memory = new HostMemory(parentWorkspace.alloc(count * width, type, zeroed).address(), count * width, null);
+      memory =
+          new HostMemory(parentWorkspace.alloc(count * width, type, fill == Fill.ZEROS).address(), count * width, null);
       workspaceGenerationId = parentWorkspace.getGenerationId();
     } else {
-      memory = HostMemory.allocate(count * width);
+      memory = HostMemory.allocate(count * width, fill != Fill.ANYTHING);
     }
     elementSize = (byte) width;
     length = count;
@@ -125,7 +142,7 @@ final class HostBuffer extends BaseCpuDataBuffer {
   public DataBuffer reallocate(long count) {
     Pointer old = addressPointer();
     long kept = Math.min(count, length);
-    allocate(count, false);
+    allocate(count, Fill.AS_STOCK);
     wrappedDataBuffer = null;
     originalBuffer = null;
     offset = 0;
@@ -144,7 +161,7 @@ final class HostBuffer extends BaseCpuDataBuffer {
     if (length >= 0 && length <= availableBytes() / elementSize) {
       pointAt(firstAddress());
     } else {
-      allocate(length, true);
+      allocate(length, Fill.ZEROS);
     }
   }
 

@@ -6,6 +6,7 @@ import org.bytedeco.javacpp.Pointer;
 import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.ops.OpContext;
+import org.nd4j.linalg.api.shape.LongShapeDescriptor;
 import org.nd4j.linalg.cpu.nativecpu.buffer.BaseCpuDataBuffer;
 import org.nd4j.linalg.cpu.nativecpu.buffer.Utf8Buffer;
 import org.nd4j.linalg.cpu.nativecpu.ops.CpuOpContext;
@@ -20,6 +21,12 @@ public final class HostExecutioner extends EngineExecutioner {
   @Override
   protected OpContext buildHandleContext() {
     return new CpuOpContext();
+  }
+
+  @Override
+  protected INDArray createResult(LongShapeDescriptor shape) {
+    if (shape.isEmpty() || !HostBufferFactory.isNumeric(shape.dataType())) return super.createResult(shape);
+    return HostArray.result(shape.dataType(), shape.getShape(), shape.getOrder());
   }
 
   @Override

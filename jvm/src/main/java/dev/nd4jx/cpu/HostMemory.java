@@ -54,12 +54,11 @@ final class HostMemory {
     this.owner = owner;
   }
 
-  /** Always zeroed, because stock's "uninitialised" arrays are, and programs come to depend on it. */
-  static HostMemory allocate(long bytes) {
-    if (bytes > LARGEST_CUT) return allocateBlock(bytes);
+  static HostMemory allocate(long bytes, boolean zeroed) {
+    if (bytes > LARGEST_CUT) return allocateBlock(bytes, zeroed);
     Slab slab = SLABS.get();
     if (slab.used + bytes >= SLAB_BYTES) {
-      slab.memory = allocateBlock(SLAB_BYTES);
+      slab.memory = allocateBlock(SLAB_BYTES, true);
       slab.used = 0;
     }
     HostMemory cut = new HostMemory(slab.memory.address + slab.used, bytes, slab.memory);
@@ -67,8 +66,8 @@ final class HostMemory {
     return cut;
   }
 
-  private static HostMemory allocateBlock(long bytes) {
-    HostMemory block = new HostMemory(CollectionPacer.takeBlock(bytes), bytes, null);
+  private static HostMemory allocateBlock(long bytes, boolean zeroed) {
+    HostMemory block = new HostMemory(CollectionPacer.takeBlock(bytes, zeroed), bytes, null);
     block.owner = new Claim(block);
     return block;
   }

@@ -2,7 +2,6 @@ package dev.nd4jx.cpu;
 
 import dev.nd4jx.engine.EngineBackend;
 import dev.nd4jx.engine.EngineEnvironment;
-import org.nd4j.linalg.cpu.nativecpu.NDArray;
 
 /** What ND4J's service loader finds. */
 public final class Nd4jxCpuBackend extends EngineBackend {
@@ -18,6 +17,6 @@ public final class Nd4jxCpuBackend extends EngineBackend {
 
   @Override
   public Class<?> getNDArrayClass() {
-    return NDArray.class;
+    return HostArray.class;
   }
 }

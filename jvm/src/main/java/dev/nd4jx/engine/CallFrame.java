@@ -78,6 +78,10 @@ public final class CallFrame {
         + Arrays.toString(array.stride()) + " reaches outside its buffer");
   }
 
+  void clear(int headerBytes) {
+    for (int at = 0; at < headerBytes; at += Long.BYTES) putLong(at, 0);
+  }
+
   long address(int at) {
     return base + at;
   }

@@ -27,6 +27,7 @@ public final class Engine {
 
   @Name("nd4jx::call<nd4j_run_legacy>") static native int runLegacy(long call);
   @Name("nd4jx::call<nd4j_run_op>") static native int runOp(long hash, long call);
+  @Name("nd4j_may_read_outputs") static native boolean mayReadOutputs(long hash);
   @Name("nd4jx::call<nd4j_infer_shapes>")
   static native int inferShapes(long hash, long call, long shapeInfos, long capacity, long length);
   @Name("nd4jx::call<nd4j_describe_tads>")
@@ -52,7 +53,7 @@ public final class Engine {
   @Name("nd4j_set_thread_count") public static native int setThreadCount(int count);
   @Name("nd4j_set_memory_limit") static native void setMemoryLimit(long bytes);
 
-  @Name("nd4jx::call<nd4jx::take_block>") public static native long takeBlock(long bytes);
+  @Name("nd4jx::call<nd4jx::take_block>") public static native long takeBlock(long bytes, boolean zeroed);
   @Name("nd4jx::call<nd4jx::give_block>") public static native void giveBlock(long address, long bytes);
   @Name("nd4jx::used_bytes") public static native long usedBytes();
   @Name("nd4jx::cached_bytes") public static native long cachedBytes();

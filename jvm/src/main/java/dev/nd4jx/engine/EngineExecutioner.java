@@ -45,6 +45,11 @@ public abstract class EngineExecutioner extends LegacyExecutioner {
   /** Calls NativeOps.inspectArray with the array's address in the backend's memory. */
   protected abstract void inspect(INDArray array, Pointer statistics);
 
+  /** An array that an op will write in full. */
+  protected INDArray createResult(LongShapeDescriptor shape) {
+    return Nd4j.create(shape, false);
+  }
+
   private static Map<String, CustomOpDescriptor> parseOpList(String list) {
     Map<String, CustomOpDescriptor> result = new HashMap<>();
     for (String record : list.split(";")) {
@@ -82,7 +87,10 @@ public abstract class EngineExecutioner extends LegacyExecutioner {
     }
     NamedCall call = new NamedCall(op);
     if (op.numOutputArguments() == 0 && !op.isInplaceCall()) {
-      for (LongShapeDescriptor shape : call.outputShapes()) op.addOutputArgument(Nd4j.create(shape, false));
+      boolean isRead = Engine.mayReadOutputs(call.hash());
+      for (LongShapeDescriptor shape : call.outputShapes()) {
+        op.addOutputArgument(isRead ? Nd4j.create(shape, true) : createResult(shape));
+      }
     }
     run(call, op.outputArguments(), op.isInplaceCall(), Nd4j.getRandom());
     if (profiled) profilingConfigurableHookOut(op, null, start);

@@ -29,7 +29,7 @@ public enum Family {
   SUMMARY_STATS,
   RANDOM;
 
-  private static final int CALL_BYTES = 128;
+  static final int CALL_BYTES = 128;
   private static final int[] NO_AXES = {};
   private static final Object[] NO_PARAMETERS = {};
 

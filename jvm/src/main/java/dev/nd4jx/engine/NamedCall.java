@@ -15,7 +15,7 @@ import org.nd4j.linalg.factory.Nd4j;
 
 /** A named op with its inputs and arguments. */
 final class NamedCall {
-  private static final int CALL_BYTES = 104;
+  static final int CALL_BYTES = 104;
   private static final int USUAL_SHAPE_WORDS = 128;
   private static final long[] NO_INTS = {};
   private static final double[] NO_FLOATS = {};

@@ -6,6 +6,7 @@ import static org.nd4j.linalg.indexing.NDArrayIndex.point;
 import java.util.Arrays;
 import java.util.Random;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.ndarray.INDArrayStatistics;
@@ -30,6 +31,7 @@ final class ClientCases {
     ClientCases cases = new ClientCases(recorder);
     cases.addViews();
     cases.addArithmetic();
+    cases.addDirectCalls();
     cases.addSpecialFunctions();
     cases.addLinearAlgebra();
   }
@@ -82,6 +84,50 @@ final class ClientCases {
     add("castTo", s -> s.next(3, 4).castTo(DataType.INT64));
     add("assignShorter", s -> s.next(3, 4).assign(s.next(12)));
     add("assignScalar", s -> s.next(3, 4).assign(s.next()));
+  }
+
+  /** The methods that HostArray overrides, with the layouts of their results. */
+  private void addDirectCalls() {
+    for (long[] shape : new long[][] {{3, 4}, {1, 4}, {4}, {2, 1, 3}}) {
+      String suffix = Arrays.toString(shape).replace(" ", "");
+      addWithLayouts("arrays" + suffix, s -> {
+        INDArray x = s.next(shape);
+        INDArray y = s.next(shape);
+        return all(x.add(y), x.sub(y), x.mul(y), x.div(y), x.rsub(y), x.rdiv(y), x.dup('f').subi(y),
+            x.dup('c').rdivi(y), x.divi(y, s.next(shape)), s.next(shape).assign(y));
+      });
+      addWithLayouts("numbers" + suffix, s -> {
+        INDArray x = s.next(shape);
+        return all(x.add(0.1), x.sub(2), x.mul(0.3f), x.div(7L), x.rsub(1), x.rdiv(3), x.dup().addi(Double.NaN));
+      });
+      addWithLayouts("reductions" + suffix, s -> {
+        INDArray x = s.next(shape);
+        int last = shape.length - 1;
+        return all(x.sum(), x.sum(last), x.sum(true, last), x.mean(last), x.mean(true), x.max(last), x.min(true, last),
+            x.var(last), x.var(false, last), x.std(last), x.argMax(last), x.argMax(), x.sum(0), x.argMax(0));
+      });
+    }
+    addWithLayouts("vectors", s -> {
+      INDArray x = s.next(3, 4);
+      INDArray row = s.next(4);
+      INDArray column = s.next(3, 1);
+      return all(x.addRowVector(row), x.subRowVector(row), x.rsubRowVector(row), x.rdivRowVector(row),
+          x.mulColumnVector(column), x.divColumnVector(column), x.rsubColumnVector(column), x.dup().putiRowVector(row));
+    });
+    addWithLayouts("products", s -> {
+      INDArray x = s.next(4, 4);
+      return all(x.mmul(s.next(4, 2)), x.mmul(s.next(4, 1)), x.mmul(x, 'f'), s.next(1, 4).mmul(s.next(4, 1)),
+          x.dup().mmuli(x));
+    });
+  }
+
+  private void addWithLayouts(String name, Function<Samples, INDArray[]> body) {
+    addFloat(name,
+        samples
+        -> Arrays.stream(body.apply(samples))
+            .flatMap(result
+                -> Stream.of(result, Nd4j.scalar(result.ordering() == 'f' && result.rank() > 1 && !result.isVector())))
+            .toArray(INDArray[] ::new));
   }
 
   private void addArithmetic() {

@@ -24,6 +24,7 @@ public final class Jvm {
   private final List<String> classPath = new ArrayList<>(List.of(TARGET.resolve("classes").toString()));
   private final List<String> options = new ArrayList<>();
   private final Map<String, String> environment = new HashMap<>();
+  private final List<String> launcher = new ArrayList<>();
   private String home = System.getProperty("java.home");
 
   public static Jvm ours() {
@@ -59,6 +60,12 @@ public final class Jvm {
     return this;
   }
 
+  /** A command that runs the rest of its arguments. */
+  public Jvm through(String... command) {
+    launcher.addAll(Arrays.asList(command));
+    return this;
+  }
+
   public Jvm home(String javaHome) {
     home = javaHome;
     return this;
@@ -75,6 +82,7 @@ public final class Jvm {
   /** Returns the exit status. */
   public int run(StringBuilder output, Class<?> program, Object... arguments) {
     List<String> command = new ArrayList<>(List.of(home + "/bin/java", "-XX:+SuppressFatalErrorMessage"));
+    command.addAll(0, launcher);
     command.addAll(options);
     command.addAll(List.of("-cp", String.join(File.pathSeparator, classPath), program.getName()));
     for (Object argument : arguments) command.add(argument.toString());
@@ -82,6 +90,7 @@ public final class Jvm {
       Path log = Files.createTempFile(TARGET, "jvm", ".log");
       ProcessBuilder builder = new ProcessBuilder(command).directory(TARGET.toFile());
       builder.environment().remove("LD_LIBRARY_PATH");
+      builder.environment().remove("OMP_NUM_THREADS");
       builder.environment().putAll(environment);
       Process process = builder.redirectErrorStream(true).redirectOutput(log.toFile()).start();
       if (!process.waitFor(TIME_LIMIT_MINUTES, TimeUnit.MINUTES)) process.destroyForcibly().waitFor();

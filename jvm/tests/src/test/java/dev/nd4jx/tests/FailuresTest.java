@@ -73,6 +73,8 @@ class FailuresTest {
     for (long index : new long[] {-100_000_000, -1, 2}) {
       assertFails("index " + index, () -> strings.getString(index));
       assertFails("index " + index, () -> strings.dup().getString(index));
+      assertFails("index " + index,
+          () -> Nd4j.exec(new DynamicCustomOp("identity_n", new INDArray[] {strings}, null))[0].getString(index));
     }
   }
 

@@ -52,6 +52,16 @@ class StartUpTest {
   }
 
   @Test
+  void keepsToACpuQuota() throws IOException, InterruptedException {
+    // In a mount namespace of its own, the JVM sees the cgroup file of a container with 1.5 CPUs.
+    String quota = "mount -t tmpfs none /sys/fs/cgroup && echo 150000 100000 >/sys/fs/cgroup/cpu.max && exec \"$@\"";
+    assumeTrue(new ProcessBuilder("unshare", "-rm", "sh", "-c", quota, "sh", "true").start().waitFor() == 0,
+        "this user may not make a mount namespace");
+    String output = runOnOurs(Jvm.ours().through("unshare", "-rm", "sh", "-c", quota, "sh"));
+    assertEquals(1, lines(output, Pattern.compile("nd4j .* on CPU, \\S+, 1 thread")).size(), output);
+  }
+
+  @Test
   void worksOnOtherJavaVersions() {
     String homes = System.getenv().getOrDefault("ND4J_TEST_JAVA_HOMES", "");
     assumeTrue(!homes.isEmpty(), "ND4J_TEST_JAVA_HOMES lists no JDK");
