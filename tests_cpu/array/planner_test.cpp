@@ -172,6 +172,20 @@ TEST(Planner, MultipliesMatricesLikeAPlainLoop) {
   });
 }
 
+TEST(Planner, MultipliesAcrossBlocksAndSlices) {
+  // With a[i, j] = i + j and b[j, l] = l - j, the product is a polynomial in i and l.
+  for (const auto [m, k, n] : {std::array<int64_t, 3>{2400, 70, 50}, {300, 530, 60}, {20, 300, 512}}) {
+    for (const int orders : {0, 1, 2, 3, 4, 5, 6, 7}) {
+      const auto order = [&](int bit) { return (orders & bit) != 0 ? Order::F : Order::C; };
+      const NDArray i = arange(m).expand_dims(1);
+      const NDArray l = arange(n);
+      const NDArray c = empty({m, n}, DType::Int64, order(4));
+      matmul(NDArray(i + arange(k)).copy(order(1)), NDArray(l - arange(k).expand_dims(1)).copy(order(2)), c);
+      EXPECT_TRUE(array_equal(c, i * l * k + (l - i) * (k * (k - 1) / 2) - (k - 1) * k * (2 * k - 1) / 6)) << m;
+    }
+  }
+}
+
 TEST(Planner, ReshapesWithoutACopyExactlyWhenStridesAllow) {
   repeat(200, [](Generator& random) {
     const NDArray x = random.array(random.shape(2000), DType::Int32, 1000);

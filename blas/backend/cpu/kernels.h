@@ -79,7 +79,17 @@ struct Gemm {
   double alpha;
   double beta;
 };
-using GemmKernel = void (*)(const Gemm&);
+
+// Runs of memory that the next step will read. A kernel asks for a few lines at each tile, and so hides their latency.
+struct Lookahead {
+  const char* run = nullptr;
+  int64_t runs = 0;
+  int64_t run_bytes = 0;
+  int64_t run_stride = 0;
+  int64_t lines_per_tile = 0;
+  int64_t offset = 0;
+};
+using GemmKernel = void (*)(const Gemm&, Lookahead&);
 
 // Entries for which there is no kernel are null.
 struct Kernels {

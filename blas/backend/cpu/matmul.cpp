@@ -19,6 +19,10 @@ enum Method : uint8_t { kDirect, kBlas };
 // The direct kernel works on this much of b at a time, which stays in the L2 cache.
 constexpr int64_t kPanelDepth = 256;
 constexpr int64_t kPanelBytes = 512;
+// So do this many rows of a. Where a must be packed, that is done for a taller slice at once.
+constexpr int64_t kBlockRows = 144;
+constexpr int64_t kSliceRows = 8 * kBlockRows;
+constexpr int64_t kMostLinesPerTile = 24;
 
 Matrix matrix_of(const View& view) { return {view.data(), view.strides()[view.rank() - 2], view.strides().back()}; }
 Matrix transposed(const Matrix& matrix) { return {matrix.data, matrix.column_stride, matrix.row_stride}; }
@@ -30,29 +34,78 @@ Matrix moved(Matrix matrix, int64_t elements, int64_t width) {
 
 bool blas_takes(const View& view) { return suits_blas(matrix_of(view), view.shape(-2), view.shape(-1)); }
 
-void direct_gemm(const Kernels& kernels, DType type, const Gemm& gemm) {
+Matrix block_of(const Matrix& matrix, int64_t row, int64_t column, int64_t width) {
+  return moved(matrix, row * matrix.row_stride + column * matrix.column_stride, width);
+}
+
+Lookahead lookahead_for(const Matrix& block, int64_t rows, int64_t columns, int64_t width, int64_t tiles) {
+  if (block.column_stride != 1 && block.row_stride == 1)
+    return lookahead_for(transposed(block), columns, rows, width, tiles);
+  if (block.column_stride != 1 || columns <= 0) return {};
+  const int64_t lines = rows * divide_up(columns * width, 64);
+  return {static_cast<const char*>(block.data), rows, columns * width, block.row_stride * width,
+          std::min(divide_up(lines, tiles), kMostLinesPerTile)};
+}
+
+// One slice of the depth, for which a is ready. Each panel of b is packed once, and meets a block by block.
+void multiply_slice(const Kernels& kernels, DType type, const Gemm& slice, const Matrix& next_b, int64_t next_depth) {
   const auto width = static_cast<int64_t>(size_of(type));
-  const int64_t panel_columns = std::min(gemm.n, kPanelBytes / width);
+  const int64_t panel_columns = std::min(slice.n, kPanelBytes / width);
   // Rows of b that lie far apart crowd into a few cache sets. The panel's padding spreads them.
   const bool packs =
-      gemm.n > 1 && (gemm.b.column_stride != 1 || (gemm.m >= 18 && std::abs(gemm.b.row_stride) * width >= 1024));
+      slice.n > 1 && (slice.b.column_stride != 1 || (slice.m >= 18 && std::abs(slice.b.row_stride) * width >= 1024));
   const int64_t panel_stride = panel_columns + 64 / width;
-  const Scratch panel(packs ? std::min(gemm.k, kPanelDepth) * panel_stride * width : 0);
-  for (int64_t column = 0; column < gemm.n; column += panel_columns) {
-    for (int64_t depth = 0; depth < gemm.k; depth += kPanelDepth) {
-      Gemm part = gemm;
-      part.n = std::min(panel_columns, gemm.n - column);
-      part.k = std::min(kPanelDepth, gemm.k - depth);
-      part.a = moved(gemm.a, depth * gemm.a.column_stride, width);
-      part.b = moved(gemm.b, depth * gemm.b.row_stride + column * gemm.b.column_stride, width);
-      part.c = moved(gemm.c, column, width);
-      if (depth > 0) part.beta = 1;
+  const Scratch panel(packs ? slice.k * panel_stride * width : 0);
+  for (int64_t column = 0; column < slice.n; column += panel_columns) {
+    Gemm part = slice;
+    part.n = std::min(panel_columns, slice.n - column);
+    part.b = block_of(slice.b, 0, column, width);
+    if (packs) {
+      const Matrix packed{panel.data(), panel_stride, 1};
+      kernels.copy(type)(packed, part.b, part.k, part.n);
+      part.b = packed;
+    }
+    const int64_t tiles = divide_up(slice.m, 8) * divide_up(part.n * width, 64);
+    const int64_t rest = slice.n - column - part.n;
+    Lookahead ahead = rest > 0 ? lookahead_for(block_of(slice.b, 0, column + part.n, width), slice.k,
+                                               std::min(panel_columns, rest), width, tiles)
+                               : lookahead_for(next_b, next_depth, panel_columns, width, tiles);
+    for (int64_t row = 0; row < slice.m; row += kBlockRows) {
+      part.m = std::min(kBlockRows, slice.m - row);
+      part.a = block_of(slice.a, row, 0, width);
+      part.c = block_of(slice.c, row, column, width);
+      kernels.gemm[slot(type)](part, ahead);
+    }
+  }
+}
+
+void direct_gemm(const Kernels& kernels, DType type, const Gemm& gemm) {
+  const auto width = static_cast<int64_t>(size_of(type));
+  if (gemm.k <= kPanelDepth && gemm.n * width <= kPanelBytes && gemm.m <= kBlockRows && gemm.b.column_stride == 1 &&
+      gemm.m * gemm.k <= 4096) {
+    Lookahead nothing;
+    return kernels.gemm[slot(type)](gemm, nothing);
+  }
+  const int64_t slice_depth = divide_up(divide_up(gemm.k, divide_up(gemm.k, kPanelDepth)), 8) * 8;
+  const bool packs = gemm.n >= 48 && std::abs(gemm.a.column_stride) * width >= 256;
+  const int64_t packed_stride = slice_depth + 64 / width;
+  const Scratch rows(packs ? std::min(gemm.m, kSliceRows) * packed_stride * width : 0);
+  for (int64_t row = 0; row < gemm.m; row += kSliceRows) {
+    for (int64_t depth = 0; depth < gemm.k; depth += slice_depth) {
+      Gemm slice = gemm;
+      slice.m = std::min(kSliceRows, gemm.m - row);
+      slice.k = std::min(slice_depth, gemm.k - depth);
+      slice.a = block_of(gemm.a, row, depth, width);
+      slice.b = block_of(gemm.b, depth, 0, width);
+      slice.c = block_of(gemm.c, row, 0, width);
+      if (depth > 0) slice.beta = 1;
       if (packs) {
-        const Matrix packed{panel.data(), panel_stride, 1};
-        kernels.copy(type)(packed, part.b, part.k, part.n);
-        part.b = packed;
+        const Matrix packed{rows.data(), packed_stride, 1};
+        kernels.copy(type)(packed, slice.a, slice.m, slice.k);
+        slice.a = packed;
       }
-      kernels.gemm[slot(type)](part);
+      const int64_t next = depth + slice.k;
+      multiply_slice(kernels, type, slice, block_of(gemm.b, next, 0, width), std::min(slice_depth, gemm.k - next));
     }
   }
 }
@@ -126,13 +179,17 @@ void multiply(Method method, const View& a, const View& b, const View& c, double
   });
 }
 
-Method choose_method(const View& a, const View& c) {
+Method choose_method(const View& a, const View& b, const View& c) {
   if (!is_float(c.dtype())) return kDirect;
   const int64_t m = c.shape(-2);
   const int64_t n = c.shape(-1);
   const int64_t k = a.shape(-1);
   if (std::max({m, n, k}) > INT32_MAX) return kDirect;
   if (std::min(m, n) == 1) return m * n * k > 256 ? kBlas : kDirect;
+  // Measured: for products of middling size oneDNN packs nothing, and loses 30% if rows crowd into a few cache sets.
+  const bool is_transposed = c.strides().back() != 1;
+  const int64_t depth_stride = is_transposed ? a.strides().back() : b.strides()[b.rank() - 2];
+  if (c.dtype() != DType::Float64 && std::min({m, n, k}) <= 512 && depth_stride % 512 == 0) return kDirect;
   // Measured: up to here, packing both operands costs a BLAS more than its kernel gains.
   return std::min({m, n, k}) <= 64 || std::max({m, n, k}) <= 256 ? kDirect : kBlas;
 }
@@ -142,7 +199,7 @@ Method choose_method(const View& a, const View& c) {
 
 namespace nd4j::backend {
 
-Matmul::Matmul(const View& a, const View& /*b*/, const View& c) : method_(cpu::choose_method(a, c)) {}
+Matmul::Matmul(const View& a, const View& b, const View& c) : method_(cpu::choose_method(a, b, c)) {}
 
 void Matmul::run(const View& a, const View& b, const View& c, double alpha, double beta) const {
   const auto method = static_cast<cpu::Method>(method_);

@@ -25,6 +25,8 @@ void multiply_tile(const Gemm& gemm, const T* a, const T* b, T* c, size_t column
   const int64_t a_row = gemm.a.row_stride;
   const int64_t a_step = gemm.a.column_stride;
   const int64_t b_step = gemm.b.row_stride;
+  const int64_t c_row = gemm.c.row_stride;
+  for (int r = 0; r < kRows; ++r) __builtin_prefetch(c + r * c_row + columns - 1, 1);
   V sums[kRows][kVectors];
   for (auto& row : sums) {
     for (V& sum : row) sum = V(0);
@@ -45,7 +47,6 @@ void multiply_tile(const Gemm& gemm, const T* a, const T* b, T* c, size_t column
   const V alpha(gemm.alpha);
   const V beta(gemm.beta);
   const bool reads_c = gemm.beta != 0;
-  const int64_t c_row = gemm.c.row_stride;
 #pragma GCC unroll 8
   for (int r = 0; r < kRows; ++r) {
 #pragma GCC unroll 2
@@ -61,13 +62,26 @@ void multiply_tile(const Gemm& gemm, const T* a, const T* b, T* c, size_t column
   }
 }
 
+void prefetch_some(Lookahead& ahead) {
+  for (int64_t lines = ahead.lines_per_tile; lines > 0 && ahead.runs > 0; --lines) {
+    __builtin_prefetch(ahead.run + ahead.offset, 0, 2);
+    ahead.offset += 64;
+    if (ahead.offset >= ahead.run_bytes) {
+      ahead.offset = 0;
+      ahead.run += ahead.run_stride;
+      --ahead.runs;
+    }
+  }
+}
+
 template <class T, int kVectors, bool kRagged>
-void multiply_panel(const Gemm& gemm, int64_t first_column, size_t columns) {
+void multiply_panel(const Gemm& gemm, int64_t first_column, size_t columns, Lookahead& ahead) {
   const T* b = static_cast<const T*>(gemm.b.data) + first_column;
   for (int64_t row = 0; row < gemm.m;) {
     const T* a = static_cast<const T*>(gemm.a.data) + row * gemm.a.row_stride;
     T* c = static_cast<T*>(gemm.c.data) + row * gemm.c.row_stride + first_column;
     const int64_t left = gemm.m - row;
+    prefetch_some(ahead);
     // Two tiles of four keep the multipliers busier than one of six and one of two.
     if (left >= kTileRows && (left != 8 || kTileRows == 8)) {
       multiply_tile<T, kTileRows, kVectors, kRagged>(gemm, a, b, c, columns);
@@ -86,17 +100,18 @@ void multiply_panel(const Gemm& gemm, int64_t first_column, size_t columns) {
 }
 
 template <class T>
-void gemm_kernel(const Gemm& gemm) {
+void gemm_kernel(const Gemm& gemm, Lookahead& ahead) {
   constexpr auto kLanes = static_cast<int64_t>(Vec<T>::kLanes);
   int64_t column = 0;
-  for (; column + 2 * kLanes <= gemm.n; column += 2 * kLanes) multiply_panel<T, 2, false>(gemm, column, 2 * kLanes);
+  for (; column + 2 * kLanes <= gemm.n; column += 2 * kLanes)
+    multiply_panel<T, 2, false>(gemm, column, 2 * kLanes, ahead);
   const int64_t rest = gemm.n - column;
   if (rest > kLanes) {
-    multiply_panel<T, 2, true>(gemm, column, rest);
+    multiply_panel<T, 2, true>(gemm, column, rest, ahead);
   } else if (rest == kLanes) {
-    multiply_panel<T, 1, false>(gemm, column, rest);
+    multiply_panel<T, 1, false>(gemm, column, rest, ahead);
   } else if (rest > 0) {
-    multiply_panel<T, 1, true>(gemm, column, rest);
+    multiply_panel<T, 1, true>(gemm, column, rest, ahead);
   }
 }
 

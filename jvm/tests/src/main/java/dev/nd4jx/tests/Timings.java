@@ -4,6 +4,7 @@ import static org.nd4j.linalg.indexing.NDArrayIndex.all;
 import static org.nd4j.linalg.indexing.NDArrayIndex.interval;
 
 import java.io.IOException;
+import java.lang.management.CompilationMXBean;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,6 +25,8 @@ import org.nd4j.linalg.ops.transforms.Transforms;
  */
 public final class Timings {
   private static final int SAMPLES = 5;
+  private static final int LONGEST_WARM_UP_SECONDS = 25;
+  private static final int IDLE_COMPILER_MILLISECONDS = 50;
   private static volatile Object sink;
 
   private Timings() {}
@@ -50,10 +53,21 @@ public final class Timings {
         network.fit(batch);
         return network;
       };
-      repeat(step, 7);
+      warmUp(step);
       print(part + " step, ms", 1e3 * median(step, 0.3));
     }
     print(part + " peak memory, MB", peakMegabytes());
+  }
+
+  /** Until the JIT compiler, which takes a core from the engine, has been nearly idle for a second. */
+  static void warmUp(Supplier<Object> call) {
+    CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
+    repeat(call, 4);
+    for (int second = 4; second < LONGEST_WARM_UP_SECONDS; second++) {
+      long before = compiler.getTotalCompilationTime();
+      repeat(call, 1);
+      if (compiler.getTotalCompilationTime() - before < IDLE_COMPILER_MILLISECONDS) return;
+    }
   }
 
   private static void timeCalls(int rows, int columns, double seconds) {
