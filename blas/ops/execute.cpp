@@ -19,8 +19,11 @@ void check_dtype(std::string_view role, const Port& port, DType dtype) {
 void check_inputs(const OpDef& op, std::span<const NDArray> inputs) {
   if (inputs.size() < op.inputs.size()) {
     const Port& next = op.inputs[inputs.size()];
-    require(next.presence == Presence::Optional, "input {} is missing: got {} inputs", std::string_view(next.name),
-            inputs.size());
+    // A repeated port after an optional one may be absent too.
+    require(next.presence == Presence::Optional ||
+                (!inputs.empty() && op.inputs[inputs.size() - 1].presence == Presence::Optional &&
+                 next.presence == Presence::Repeated),
+            "input {} is missing: got {} inputs", std::string_view(next.name), inputs.size());
   }
   const bool repeats = !op.inputs.empty() && op.inputs.back().presence == Presence::Repeated;
   require(repeats || inputs.size() <= op.inputs.size(), "takes at most {} inputs, but got {}", op.inputs.size(),

@@ -1,11 +1,17 @@
 #include "backend/gather.h"
 
+#include "backend/cpu/rows.h"
 #include "backend/cpu/threads.h"
 #include "backend/cpu/width.h"
 #include "backend/loop.h"
 
 namespace nd4j::backend {
 namespace {
+
+template <class Bits>
+void pick(Bits* target, int64_t target_step, const Bits* source, int64_t step, const int64_t* index, int64_t count) {
+  for (int64_t i = 0; i < count; ++i) target[i * target_step] = source[index[i] * step];
+}
 
 template <class Bits>
 void gather_slices(const View& x, int axis, const int64_t* indices, const View& output) {
@@ -19,29 +25,39 @@ void gather_slices(const View& x, int axis, const int64_t* indices, const View& 
   const View* const operands[] = {&output, &slice, &position};
   const Loop loop(output.shape(), all_axes(output.rank()), operands, 0);
 
-  constexpr int64_t kBlock = 4096;
-  const int64_t blocks = BlockCursor::block_count(loop, kBlock, 1);
+  constexpr int64_t kBlock = 16384;
+  const int64_t columns = std::min(loop.extent(0), kBlock);
+  const int64_t rows = std::min(kBlock / columns, loop.extent(1));
   const int64_t target_step = loop.stride(0, 0);
   const int64_t source_step = loop.stride(0, 1);
+  const int64_t target_row = loop.stride(1, 0);
+  const int64_t source_row = loop.stride(1, 1);
+  const int64_t index_row = loop.stride(1, 2);
   const bool picks_elements = loop.stride(0, 2) != 0;
   const bool is_dense = target_step == 1 && source_step == 1;
   const double nanoseconds =
-      static_cast<double>(output.size()) * (is_dense ? 0.03 * sizeof(Bits) : 1) + 10 * static_cast<double>(blocks);
-  cpu::parallel_for(blocks, nanoseconds, [&](int64_t begin, int64_t end) {
-    for (BlockCursor cursor(loop, kBlock, 1, begin); begin < end; ++begin, cursor.advance()) {
-      Bits* target = static_cast<Bits*>(output.data()) + cursor.offsets()[0];
-      const Bits* source = static_cast<const Bits*>(x.data()) + cursor.offsets()[1];
-      const int64_t* index = indices + cursor.offsets()[2];
+      static_cast<double>(output.size()) * ((is_dense ? 0.03 * sizeof(Bits) : 0.5) + 2 / static_cast<double>(columns));
+  cpu::parallel_for(BlockCursor::block_count(loop, columns, rows), nanoseconds, [&](int64_t begin, int64_t end) {
+    for (BlockCursor cursor(loop, columns, rows, begin); begin < end; ++begin, cursor.advance()) {
       const int64_t count = cursor.columns();
+      const int64_t height = cursor.rows();
+      Bits* const targets = static_cast<Bits*>(output.data()) + cursor.offsets()[0];
+      const Bits* const sources = static_cast<const Bits*>(x.data()) + cursor.offsets()[1];
+      const int64_t* const index = indices + cursor.offsets()[2];
+      const auto picked = [=](int64_t row) { return sources + row * source_row + index[row * index_row] * slice_step; };
       if (picks_elements) {
-        for (int64_t i = 0; i < count; ++i) target[i * target_step] = source[index[i] * slice_step];
-        continue;
-      }
-      source += *index * slice_step;
-      if (is_dense) {
-        std::copy_n(source, count, target);
+        for (int64_t row = 0; row < height; ++row)
+          pick(targets + row * target_row, target_step, sources + row * source_row, slice_step, index, count);
+      } else if (is_dense) {
+        for (int64_t row = 0; row < height; ++row) {
+          if (row + cpu::kRowsAhead < height) cpu::prefetch_row(picked(row + cpu::kRowsAhead), count * sizeof(Bits));
+          cpu::copy_row(targets + row * target_row, picked(row), count);
+        }
       } else {
-        for (int64_t i = 0; i < count; ++i) target[i * target_step] = source[i * source_step];
+        for (int64_t row = 0; row < height; ++row) {
+          const Bits* source = picked(row);
+          for (int64_t i = 0; i < count; ++i) targets[row * target_row + i * target_step] = source[i * source_step];
+        }
       }
     }
   });

@@ -1,9 +1,8 @@
 // Ops that move or convert elements without computing on them.
 
-#include "core/require.h"
 #include "nd4j/elementwise.h"
 #include "nd4j/functions.h"
-#include "ops/arrays/topic.h"
+#include "ops/arrays/moving.h"
 #include "ops/gradients.h"
 
 namespace nd4j::ops {
@@ -20,7 +19,41 @@ void copy_inputs(const OpContext& op) {
   }
 }
 
+// A caller may pass more outputs than inputs.
+Shapes untouched_shapes(const OpContext& op) {
+  Shapes shapes = shapes_like_inputs(op);
+  for (size_t i = shapes.size(); i < op.outputs.size(); ++i) shapes.push_back(shape_like(op.outputs[i]));
+  return shapes;
+}
+
 void add_identities(OpList& ops) {
+  ops.push_back(with_strings({.name = "noop",
+                              .summary = "Nothing: the outputs, which are shaped like the inputs, stay as they are",
+                              .inputs = {{"x", kAnyType, Presence::Optional}, {"more", kAnyType, Presence::Repeated}},
+                              .outputs = {{"z", kAnyType, Presence::Repeated}},
+                              .listing = {-2, -2, true},
+                              .shape = untouched_shapes,
+                              .run = [](const OpContext&) {},
+                              .handles_overlap = true,
+                              .reads_outputs = [](const OpContext&) { return true; }}));
+  ops.push_back({.name = "stop_gradient",
+                 .synonyms = {"StopGradient"},
+                 .summary = "x, through which no gradient flows",
+                 .inputs = {{"x", kAnyType}},
+                 .outputs = {{"z", kAnyType}},
+                 .listing = {1, 1, true},
+                 .effect = OpEffect::View,
+                 .shape = shapes_like_inputs,
+                 .run = copy_inputs,
+                 .handles_overlap = true});
+  ops.push_back({.name = "expose",
+                 .synonyms = {"Enter", "enter"},
+                 .summary = "Each input as it is",
+                 .inputs = {{"x", kAnyType, Presence::Repeated}},
+                 .outputs = {{"z", kAnyType, Presence::Repeated}},
+                 .listing = {-2, -2, true},
+                 .shape = shapes_like_inputs,
+                 .run = copy_inputs});
   ops.push_back({.name = "identity",
                  .synonyms = {"linear"},
                  .summary = "x",
@@ -49,19 +82,16 @@ void add_identities(OpList& ops) {
                  }});
 }
 
-void require_one_dtype(std::span<const NDArray> arrays) {
-  for (const NDArray& array : arrays)
-    require(array.dtype() == arrays[0].dtype(), "the inputs need one dtype, but got {} and {}", arrays[0], array);
-}
-
 struct Joining {
   SmallVector<NDArray, 4> parts;
   int64_t axis;
+  std::span<const NDArray> given;
 };
 
 // A scalar counts as a vector of one. Empty inputs of any shape are left out, since Java's empty array has rank 0;
 // where all are empty, those of the highest rank decide the result's shape.
-Joining joining_of(const OpContext& op) {
+// The last `skipped` inputs before the axis are not parts.
+Joining joining_of(const OpContext& op, size_t skipped = 0) {
   std::span<const NDArray> arrays = op.inputs;
   Joining joining;
   if (op.bool_arg_or(0, false)) {
@@ -72,6 +102,8 @@ Joining joining_of(const OpContext& op) {
   } else {
     joining.axis = op.int_arg(0, "axis");
   }
+  require(arrays.size() > skipped, "needs the arrays that were joined and then dOut");
+  joining.given = arrays = arrays.first(arrays.size() - skipped);
   for (const NDArray& array : arrays) {
     if (array.size() > 0) joining.parts.push_back(array.rank() == 0 ? array.expand_dims(0) : array);
   }
@@ -84,17 +116,41 @@ Joining joining_of(const OpContext& op) {
 }
 
 Shapes joined_shape(const OpContext& op) {
-  const auto [parts, axis] = joining_of(op);
+  const auto [parts, axis, given] = joining_of(op);
   require_one_dtype(parts);
   return {{concatenated_shape(parts, axis), parts[0].dtype(), parts[0].order()}};
 }
 
 void join(const OpContext& op) {
-  const auto [parts, axis] = joining_of(op);
+  const auto [parts, axis, given] = joining_of(op);
   if (parts[0].dtype() == DType::Utf8) {
     op.output(0) = concatenate({parts.begin(), parts.end()}, axis);
   } else {
     concatenate(parts, axis, op.output(0));
+  }
+}
+
+NDArray joined_gradient(const OpContext& op, const Joining& joining) {
+  return incoming_gradient(op.input(joining.given.size()), concatenated_shape(joining.parts, joining.axis));
+}
+
+Shapes part_shapes(const OpContext& op) {
+  const Joining joining = joining_of(op, 1);
+  joined_gradient(op, joining);
+  Shapes shapes;
+  for (const NDArray& part : joining.given) shapes.push_back(shape_like(part));
+  return shapes;
+}
+
+void part_gradients(const OpContext& op) {
+  const Joining joining = joining_of(op, 1);
+  const NDArray gradient = joined_gradient(op, joining);
+  int64_t start = 0;
+  for (const NDArray& part : op.outputs) {
+    if (part.size() == 0) continue;
+    const int64_t extent = part.rank() == 0 ? 1 : part.shape(joining.axis);
+    part.assign(gradient.slice(joining.axis, start, start + extent));
+    start += extent;
   }
 }
 
@@ -142,6 +198,14 @@ void add_copies(OpList& ops) {
                  .shape = joined_shape,
                  .run = join,
                  .handles_overlap = true});
+  ops.push_back({.name = "concat_bp",
+                 .summary = "Gradient of `concat`; the inputs are those that were joined, and then dOut",
+                 .arguments = "ints: axis; bools: one more input is the axis instead = false",
+                 .inputs = {{"x", kNumbers, Presence::Repeated, true}},
+                 .outputs = {{"dX", kNumbers, Presence::Repeated}},
+                 .listing = {-1, -1},
+                 .shape = part_shapes,
+                 .run = part_gradients});
   ops.push_back({.name = "flatten",
                  .summary = "One vector of every input's elements",
                  .arguments = "ints: the order in which each is read, 99 (c) or 102 (f)",

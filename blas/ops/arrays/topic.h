@@ -6,16 +6,38 @@
 
 namespace nd4j::ops {
 
+void add_blocks(OpList& ops);
 void add_copies(OpList& ops);
+void add_counts(OpList& ops);
+void add_fills(OpList& ops);
+void add_gathers(OpList& ops);
+void add_pads(OpList& ops);
+void add_partitions(OpList& ops);
 void add_rearrangements(OpList& ops);
+void add_reshapes(OpList& ops);
+void add_scatters(OpList& ops);
+void add_segments(OpList& ops);
 void add_selections(OpList& ops);
 void add_sequences(OpList& ops);
+void add_shape_queries(OpList& ops);
+void add_slices(OpList& ops);
 
 inline void add_arrays_topic(OpList& ops) {
+  add_blocks(ops);
   add_copies(ops);
+  add_counts(ops);
+  add_fills(ops);
+  add_gathers(ops);
+  add_pads(ops);
+  add_partitions(ops);
   add_rearrangements(ops);
+  add_reshapes(ops);
+  add_scatters(ops);
+  add_segments(ops);
   add_selections(ops);
   add_sequences(ops);
+  add_shape_queries(ops);
+  add_slices(ops);
 }
 
 }  // namespace nd4j::ops

@@ -1,11 +1,9 @@
-#include "harness/tables.h"
+#include "ops/arrays/rows.h"
 
 namespace nd4j::test {
 namespace {
 
 const Values kWide = matrix({{1, 2, 3}, {4, 5, 6}});
-
-Values integers(std::vector<Number> values) { return row(std::move(values)).as(DType::Int32); }
 
 const OpTable kRearrangements[] = {
     {"tile",
