@@ -5,5 +5,6 @@
 #include "formulas/activations.h"
 #include "formulas/arithmetic.h"
 #include "formulas/real.h"
+#include "formulas/special.h"
 
-using AllFormulas = decltype(ArithmeticFormulas() + RealFormulas() + ActivationFormulas());
+using AllFormulas = decltype(ArithmeticFormulas() + RealFormulas() + ActivationFormulas() + SpecialFormulas());

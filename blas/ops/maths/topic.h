@@ -1,6 +1,6 @@
 #pragma once
 
-// Element-wise maths, comparisons and reductions.
+// Element-wise maths, comparisons, reductions and ordering.
 
 #include "ops/families.h"
 
@@ -9,11 +9,29 @@ namespace nd4j::ops {
 void add_bitwise(OpList& ops);
 void add_broadcastable(OpList& ops);
 void add_index_reductions(OpList& ops);
+void add_reductions(OpList& ops);
+void add_statistics(OpList& ops);
+void add_norm_clipping(OpList& ops);
+void add_merges(OpList& ops);
+void add_cumulative(OpList& ops);
+void add_functions(OpList& ops);
+void add_conditions(OpList& ops);
+void add_conversions(OpList& ops);
+void add_ordering(OpList& ops);
 
 inline void add_maths_topic(OpList& ops) {
   add_bitwise(ops);
   add_broadcastable(ops);
   add_index_reductions(ops);
+  add_reductions(ops);
+  add_statistics(ops);
+  add_norm_clipping(ops);
+  add_merges(ops);
+  add_cumulative(ops);
+  add_functions(ops);
+  add_conditions(ops);
+  add_conversions(ops);
+  add_ordering(ops);
 }
 
 }  // namespace nd4j::ops

@@ -11,7 +11,7 @@ HWY_BEFORE_NAMESPACE();
 namespace nd4j::cpu::HWY_NAMESPACE {
 namespace {
 
-void add_kernels(Kernels& kernels) { add_formulas(kernels, RealFormulas() + ActivationFormulas()); }
+void add_kernels(Kernels& kernels) { add_formulas(kernels, RealFormulas() + ActivationFormulas() + SpecialFormulas()); }
 
 }  // namespace
 }  // namespace nd4j::cpu::HWY_NAMESPACE

@@ -148,18 +148,22 @@ HWY_INLINE Vec<T> operator-(Vec<T> a) {
   }
 }
 
+template <class T>
+struct Stored {
+  T lanes[Vec<T>::kLanes];
+
+  explicit Stored(Vec<T> vector) { vector.store(lanes); }
+};
+
 template <class Function, class T, class... More>
 HWY_INLINE Vec<T> per_lane(Function function, Vec<T> first, More... more) {
   constexpr size_t kLanes = Vec<T>::kLanes;
   T a[kLanes];
   first.store(a);
-  if constexpr (sizeof...(More) == 0) {
-    for (T& lane : a) lane = static_cast<T>(function(lane));
-  } else {
-    T b[kLanes];
-    (more.store(b), ...);
-    for (size_t i = 0; i < kLanes; ++i) a[i] = static_cast<T>(function(a[i], b[i]));
-  }
+  const auto run = [&](const auto&... others) {
+    for (size_t i = 0; i < kLanes; ++i) a[i] = static_cast<T>(function(a[i], others.lanes[i]...));
+  };
+  run(Stored<T>(more)...);
   return Vec<T>::load(a);
 }
 
