@@ -174,9 +174,9 @@ void map_pixels(const OpContext& op, const Formula& formula) {
 }
 
 template <class Formula>
-OpDef conversion(std::string name, std::string summary, const Formula& formula) {
-  return {.name = std::move(name),
-          .summary = std::move(summary),
+OpDef conversion(const char* name, const char* summary, const Formula& formula) {
+  return {.name = name,
+          .summary = summary,
           .arguments = "ints: channelAxis = -1",
           .inputs = {{"images"}},
           .outputs = {{"converted"}},

@@ -7,7 +7,7 @@ using Strings = std::vector<std::string>;
 
 const Values kNothing = row({});
 
-// The tables hold numbers only, so these rows check the refusals.
+// A table holds neither strings nor printed text, so the plain tests in this file stand for the value rows.
 OpTable split(const std::string& op) {
   OpTable::ops_with_value_rows().insert(op);
   return {op, Form::General, {{.name = "refuses_numbers", .inputs = {kNothing, kNothing}, .error = "must be utf8"}}};
