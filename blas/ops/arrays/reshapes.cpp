@@ -5,31 +5,29 @@
 namespace nd4j::ops {
 namespace {
 
+Order order_of_x(const OpContext& op) { return op.input(0).order(); }
+
 // Completes an op that keeps the elements in row-major order.
-OpDef reshaping(OpDef op, Dims (*shape_of)(const OpContext&)) {
+OpDef reshaping(OpDef op, Dims (*shape_of)(const OpContext&), Order (*order_of)(const OpContext&) = order_of_x) {
   op.outputs = {{"z", kAnyType}};
   op.effect = OpEffect::View;
-  op.shape = [shape_of](const OpContext& call) -> Shapes {
+  op.shape = [shape_of, order_of](const OpContext& call) -> Shapes {
     const NDArray& x = call.input(0);
-    return {{resolve_shape(x.shape(), shape_of(call)), x.dtype(), x.order()}};
+    return {{resolve_shape(x.shape(), shape_of(call)), x.dtype(), order_of(call)}};
   };
   op.run = [](const OpContext& call) { assign_reshaped(call.output(0), call.input(0)); };
   op.handles_overlap = true;
   return with_strings(std::move(op));
 }
 
-Order reshape_order(const OpContext& op) { return op.int_arg_or(0, 0) == -'f' ? Order::F : Order::C; }
-
-Shapes reshaped_shape(const OpContext& op) {
+// The order may stand before the extents. It decides only how the result is laid out.
+Dims requested_shape(const OpContext& op) {
   Dims dims = integers_or_arguments(op, 1);
-  if (!dims.empty() && (dims[0] == -'c' || (dims[0] == -'f' && !op.has_input(1)))) dims.erase(dims.begin());
-  return {{resolve_shape(op.input(0).shape(), dims), op.input(0).dtype(), reshape_order(op)}};
+  if (!dims.empty() && (dims[0] == -'c' || dims[0] == -'f')) dims.erase(dims.begin());
+  return dims;
 }
 
-void reshape(const OpContext& op) {
-  if (reshape_order(op) == Order::F) return assign_reshaped(op.output(0).T(), op.input(0).T());
-  assign_reshaped(op.output(0), op.input(0));
-}
+Order requested_order(const OpContext& op) { return op.int_arg_or(0, 0) == -'f' ? Order::F : Order::C; }
 
 // ND4J leaves a named axis in place if its extent is not 1.
 Dims squeezed_shape(const OpContext& op) {
@@ -86,18 +84,14 @@ void add_permutations(OpList& ops) {
 
 void add_reshapes(OpList& ops) {
   add_permutations(ops);
-  ops.push_back(with_strings(
+  ops.push_back(reshaping(
       {.name = "reshape",
-       .summary = "x under another shape, where one extent may be -1",
-       .arguments = "ints: optionally -99 or -102 to read and write in row-major (the default) or column-major order; "
-                    "then the shape, unless `shape` is given",
+       .summary = "x, in row-major order, under another shape, where one extent may be -1",
+       .arguments =
+           "ints: optionally the result's layout, -99 (c) or -102 (f); then the shape, unless `shape` is given",
        .inputs = {{"x", kAnyType}, shaping("shape", Presence::Optional)},
-       .outputs = {{"z", kAnyType}},
-       .listing = {1, 1, false, 0, -2},
-       .effect = OpEffect::View,
-       .shape = reshaped_shape,
-       .run = reshape,
-       .handles_overlap = true}));
+       .listing = {1, 1, false, 0, -2}},
+      requested_shape, requested_order));
   ops.push_back(reshaping({.name = "reshapeas",
                            .synonyms = {"reshape_as"},
                            .summary = "x under the shape of y",
