@@ -119,7 +119,7 @@ void solve_triangular(const NDArray& a, Triangle triangle, const NDArray& b) {
   check_shape(&b, "b", a, {a.shape(0), b.shape(1)});
   if (b.size() == 0) return;
   const NDArray work = b.copy(Order::F);
-  backend::solve_triangular(a.contiguous(Order::F), triangle, work);
+  backend::solve_triangular(a.contiguous(Order::F), triangle, false, work);
   b.assign(work);
 }
 

@@ -19,4 +19,9 @@ inline Elements elements(const View* view) { return {view != nullptr ? view->dat
 inline int rows(const View& a) { return static_cast<int>(a.shape(0)); }
 inline int columns(const View& a) { return static_cast<int>(a.shape(1)); }
 
+// gesvd's letter for a factor: none, all of it, or the thin part.
+inline char svd_job(const View* factor) {
+  return factor == nullptr ? 'N' : rows(*factor) == columns(*factor) ? 'A' : 'S';
+}
+
 }  // namespace nd4j::backend

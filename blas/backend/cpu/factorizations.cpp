@@ -52,10 +52,22 @@ int64_t factor_cholesky(const View& a, Triangle triangle) {
 }
 
 bool factor_svd(const View& a, const View& values, const View* u, const View* vt) {
+  // Up to this order gesdd has nothing to divide.
+  constexpr int64_t kLargestUndivided = 25;
+  const int vt_rows = vt != nullptr ? rows(*vt) : 1;
+  if (u != nullptr && vt != nullptr && values.size() > kLargestUndivided) {
+    return run(LAPACKE_sgesdd, LAPACKE_dgesdd, a, svd_job(u) == svd_job(vt) ? 'A' : 'S', rows(a), columns(a),
+               elements(&a), rows(a), elements(&values), elements(u), rows(a), elements(vt), vt_rows) == 0;
+  }
   const View unconverged = View::allocate(values.shape(), a.dtype());
-  return run(LAPACKE_sgesvd, LAPACKE_dgesvd, a, u != nullptr ? 'A' : 'N', vt != nullptr ? 'A' : 'N', rows(a),
-             columns(a), elements(&a), rows(a), elements(&values), elements(u), rows(a), elements(vt), columns(a),
-             elements(&unconverged)) == 0;
+  return run(LAPACKE_sgesvd, LAPACKE_dgesvd, a, svd_job(u), svd_job(vt), rows(a), columns(a), elements(&a), rows(a),
+             elements(&values), elements(u), rows(a), elements(vt), vt_rows, elements(&unconverged)) == 0;
+}
+
+bool factor_eigen(const View& a, const View& values, const View& vectors) {
+  const View imaginary = values.selected(0, 1);
+  return run(LAPACKE_sgeev, LAPACKE_dgeev, a, 'N', 'V', rows(a), elements(&a), rows(a), elements(&values),
+             elements(&imaginary), elements(nullptr), 1, elements(&vectors), rows(a)) == 0;
 }
 
 bool factor_symmetric(const View& a, Triangle triangle, bool vectors, const View& values) {
@@ -63,15 +75,23 @@ bool factor_symmetric(const View& a, Triangle triangle, bool vectors, const View
              elements(&values)) == 0;
 }
 
-void solve_triangular(const View& a, Triangle triangle, const View& b) {
+void solve_triangular(const View& a, Triangle triangle, bool unit_diagonal, const View& b) {
   const auto solver = [&](auto trsm) {
     return [&, trsm](int /*layout*/) {
-      trsm(CblasColMajor, CblasLeft, triangle == Triangle::Lower ? CblasLower : CblasUpper, CblasNoTrans, CblasNonUnit,
-           rows(b), columns(b), 1, elements(&a), rows(a), elements(&b), rows(b));
+      trsm(CblasColMajor, CblasLeft, triangle == Triangle::Lower ? CblasLower : CblasUpper, CblasNoTrans,
+           unit_diagonal ? CblasUnit : CblasNonUnit, rows(b), columns(b), 1, elements(&a), rows(a), elements(&b),
+           rows(b));
       return 0;
     };
   };
   run(solver(cblas_strsm), solver(cblas_dtrsm), b);
+}
+
+void for_each_matrix(int64_t count, double nanoseconds_each, FunctionRef<void(int64_t)> job) {
+  if (count == 1) return job(0);
+  cpu::parallel_for(count, nanoseconds_each * static_cast<double>(count), [&](int64_t begin, int64_t end) {
+    for (int64_t i = begin; i < end; ++i) job(i);
+  });
 }
 
 }  // namespace nd4j::backend

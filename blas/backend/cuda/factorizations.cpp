@@ -1,5 +1,8 @@
 #include "backend/factorizations.h"
 
+#include <memory>
+#include <vector>
+
 #include "backend/cuda/libraries.h"
 #include "backend/cuda/runtime.h"
 #include "backend/matrices.h"
@@ -22,6 +25,13 @@ void call(Single single, Double twice, const View& a, Arguments... arguments) {
                                           : twice(solver_handle(), arguments...));
 }
 
+int status_in(const View& word) {
+  int value = 0;
+  device::download(&value, word.data(), sizeof value);
+  require(value >= 0, "cuSOLVER refused argument {}", -value);
+  return value;
+}
+
 // A routine's workspace and its status word.
 struct Work {
   template <class Single, class Double, class... Arguments>
@@ -30,12 +40,7 @@ struct Work {
     space = View::allocate({length + 1}, a.dtype());
   }
 
-  [[nodiscard]] int status() const {
-    int value = 0;
-    device::download(&value, word.data(), sizeof value);
-    require(value >= 0, "cuSOLVER refused argument {}", -value);
-    return value;
-  }
+  [[nodiscard]] int status() const { return status_in(word); }
 
   int length = 0;
   View space;
@@ -78,7 +83,7 @@ bool factor_svd(const View& a, const View& values, const View* u, const View* vt
   // cuSOLVER takes only tall matrices. The transpose's factors are the transposes of a's, in the other order.
   if (rows(a) < columns(a)) {
     const auto like = [&](const View* factor) {
-      return factor == nullptr ? View() : View::allocate(factor->shape(), a.dtype(), Order::F);
+      return factor == nullptr ? View() : View::allocate({columns(*factor), rows(*factor)}, a.dtype(), Order::F);
     };
     const View left = like(vt);
     const View right = like(u);
@@ -89,9 +94,9 @@ bool factor_svd(const View& a, const View& values, const View* u, const View* vt
     return converged;
   }
   const Work work(cusolverDnSgesvd_bufferSize, cusolverDnDgesvd_bufferSize, a, rows(a), columns(a));
-  call(cusolverDnSgesvd, cusolverDnDgesvd, a, u != nullptr ? 'A' : 'N', vt != nullptr ? 'A' : 'N', rows(a), columns(a),
-       elements(&a), rows(a), elements(&values), elements(u), rows(a), elements(vt), columns(a), elements(&work.space),
-       work.length, elements(nullptr), elements(&work.word));
+  call(cusolverDnSgesvd, cusolverDnDgesvd, a, svd_job(u), svd_job(vt), rows(a), columns(a), elements(&a), rows(a),
+       elements(&values), elements(u), rows(a), elements(vt), columns(a), elements(&work.space), work.length,
+       elements(nullptr), elements(&work.word));
   return work.status() == 0;
 }
 
@@ -104,12 +109,38 @@ bool factor_symmetric(const View& a, Triangle triangle, bool vectors, const View
   return work.status() == 0;
 }
 
-void solve_triangular(const View& a, Triangle triangle, const View& b) {
+bool factor_eigen(const View& a, const View& values, const View& vectors) {
+  cusolverDnParams_t parameters = nullptr;
+  cuda::check(cusolverDnCreateParams(&parameters));
+  const std::unique_ptr<cusolverDnParams, decltype(&cusolverDnDestroyParams)> owner(parameters,
+                                                                                    cusolverDnDestroyParams);
+  const cudaDataType type = a.dtype() == DType::Float32 ? CUDA_R_32F : CUDA_R_64F;
+  const auto geev = [&](auto routine, auto... workspace) {
+    cuda::check(routine(solver_handle(), parameters, CUSOLVER_EIG_MODE_NOVECTOR, CUSOLVER_EIG_MODE_VECTOR, rows(a),
+                        type, a.data(), rows(a), type, values.data(), type, nullptr, rows(a), type, vectors.data(),
+                        rows(a), type, workspace...));
+  };
+  size_t device_bytes = 0;
+  size_t host_bytes = 0;
+  geev(cusolverDnXgeev_bufferSize, &device_bytes, &host_bytes);
+  const View on_device = View::allocate({static_cast<int64_t>(device_bytes) + 1}, DType::UInt8);
+  std::vector<char> on_host(host_bytes);
+  const View word = View::allocate({}, DType::Int32);
+  geev(cusolverDnXgeev, on_device.data(), device_bytes, on_host.data(), host_bytes, static_cast<int*>(word.data()));
+  return status_in(word) == 0;
+}
+
+void solve_triangular(const View& a, Triangle triangle, bool unit_diagonal, const View& b) {
   const auto solve = [&](auto routine, auto one) {
-    cuda::check(routine(cuda::blas_handle(), CUBLAS_SIDE_LEFT, fill(triangle), CUBLAS_OP_N, CUBLAS_DIAG_NON_UNIT,
-                        rows(b), columns(b), &one, elements(&a), rows(a), elements(&b), rows(b)));
+    cuda::check(routine(cuda::blas_handle(), CUBLAS_SIDE_LEFT, fill(triangle), CUBLAS_OP_N,
+                        unit_diagonal ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT, rows(b), columns(b), &one,
+                        elements(&a), rows(a), elements(&b), rows(b)));
   };
   a.dtype() == DType::Float32 ? solve(cublasStrsm, 1.0F) : solve(cublasDtrsm, 1.0);
+}
+
+void for_each_matrix(int64_t count, double /*nanoseconds_each*/, FunctionRef<void(int64_t)> job) {
+  for (int64_t i = 0; i < count; ++i) job(i);
 }
 
 }  // namespace nd4j::backend

@@ -1,17 +1,23 @@
 #pragma once
 
-// Products, factorisations and solvers.
+// Products, factorisations, solvers, and the parts of a matrix.
 
 #include "ops/families.h"
 
 namespace nd4j::ops {
 
 void add_matmul(OpList& ops);
-void add_linear_algebra(OpList& ops);
+void add_products(OpList& ops);
+void add_factorizations(OpList& ops);
+void add_solvers(OpList& ops);
+void add_bands(OpList& ops);
 
 inline void add_linalg_topic(OpList& ops) {
   add_matmul(ops);
-  add_linear_algebra(ops);
+  add_products(ops);
+  add_factorizations(ops);
+  add_solvers(ops);
+  add_bands(ops);
 }
 
 }  // namespace nd4j::ops

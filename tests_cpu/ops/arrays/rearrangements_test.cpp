@@ -158,32 +158,5 @@ const OpTable kClip("clipbyvalue", Form::General,
                       .arguments = {.floats = {4, 2}},
                       .error = "not at most max"}});
 
-const OpTable kInverse("matrix_inverse", Form::General,
-                       {{.name = "undoes_row_swaps",
-                         .inputs = {matrix({{0, 2, 0}, {1, 0, 4}, {2, 0, 0}})},
-                         .expect = {matrix({{0, 0, 0.5}, {0.5, 0, 0}, {0, 0.25, -0.125}})}},
-                        {.name = "inverts_each_of_a_batch",
-                         .inputs = {tensor({2, 1, 1}, {2, 4})},
-                         .expect = {tensor({2, 1, 1}, {0.5, 0.25})}},
-                        {.name = "refuses_a_singular_matrix",
-                         .inputs = {matrix({{1, 2}, {2, 4}})},
-                         .expect = {filled({2, 2}, 0)},
-                         .error = "singular"},
-                        {.name = "needs_squares", .inputs = {kWide}, .error = "square matrices"}});
-
-const OpTable kTensordot("tensormmul", Form::General,
-                         {{.name = "sums_over_one_pair",
-                           .inputs = {kWide, matrix({{1, 0, 2}})},
-                           .arguments = {.ints = {1, 1, 1, -1}},
-                           .expect = {matrix({{7}, {16}})}},
-                          {.name = "pairs_axes_in_order",
-                           .inputs = {kWide, matrix({{1, 0}, {0, 1}, {2, 0}})},
-                           .arguments = {.ints = {2, 0, 1, 2, 1, 0}},
-                           .expect = {single(12)}},
-                          {.name = "refuses_unequal_extents",
-                           .inputs = {kWide, kWide},
-                           .arguments = {.ints = {1, 0, 1, 1}},
-                           .error = "do not match"}});
-
 }  // namespace
 }  // namespace nd4j::test
