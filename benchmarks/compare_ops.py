@@ -65,7 +65,7 @@ def make_input(np: Any, random: Any, text: str) -> Any:
     shape = () if extents == "scalar" else tuple(map(int, extents.split("x")))
     length = math.prod(shape)
     if rule == "=":
-        array = np.array([float(value) for value in values.split(",")])
+        array = np.resize([float(value) for value in values.split(",")], length)
     elif rule:
         array = random.integers(int(values), size=length) if rule == "<" else np.arange(length) * int(values) // length
     elif kind == "~":

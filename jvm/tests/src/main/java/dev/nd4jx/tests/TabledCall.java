@@ -70,7 +70,7 @@ final class TabledCall {
       case "=":
         String[] listed = values.split(",");
         if (type == DataType.UTF8) return Nd4j.create(List.of(listed), shape);
-        return samples.make(type, shape, i -> Double.parseDouble(listed[(int) i]));
+        return samples.make(type, shape, i -> Double.parseDouble(listed[(int) (i % listed.length)]));
       case "<": return samples.make(type, shape, i -> random.nextInt(Integer.parseInt(values)));
       case "<<": return samples.make(type, shape, i -> i * Integer.parseInt(values) / length);
       case "~":
