@@ -1,5 +1,6 @@
 #include "backend/gather.h"
 
+#include "backend/cpu/kernels.h"
 #include "backend/cpu/rows.h"
 #include "backend/cpu/threads.h"
 #include "backend/cpu/width.h"
@@ -35,6 +36,10 @@ void gather_slices(const View& x, int axis, const int64_t* indices, const View& 
   const int64_t index_row = loop.stride(1, 2);
   const bool picks_elements = loop.stride(0, 2) != 0;
   const bool is_dense = target_step == 1 && source_step == 1;
+  const int64_t ahead = cpu::rows_ahead(columns * sizeof(Bits));
+  const bool streams =
+      cpu::streams_rows(output.bytes(), output.data(), target_row * sizeof(Bits), columns * sizeof(Bits));
+  const cpu::Kernels& kernels = cpu::kernels();
   const double nanoseconds =
       static_cast<double>(output.size()) * ((is_dense ? 0.03 * sizeof(Bits) : 0.5) + 2 / static_cast<double>(columns));
   cpu::parallel_for(BlockCursor::block_count(loop, columns, rows), nanoseconds, [&](int64_t begin, int64_t end) {
@@ -50,8 +55,10 @@ void gather_slices(const View& x, int axis, const int64_t* indices, const View& 
           pick(targets + row * target_row, target_step, sources + row * source_row, slice_step, index, count);
       } else if (is_dense) {
         for (int64_t row = 0; row < height; ++row) {
-          if (row + cpu::kRowsAhead < height) cpu::prefetch_row(picked(row + cpu::kRowsAhead), count * sizeof(Bits));
-          cpu::copy_row(targets + row * target_row, picked(row), count);
+          if (row + ahead < height) cpu::prefetch_row(picked(row + ahead), count * sizeof(Bits));
+          Bits* const target = targets + row * target_row;
+          streams ? kernels.stream(target, picked(row), count * sizeof(Bits))
+                  : cpu::copy_row(target, picked(row), count);
         }
       } else {
         for (int64_t row = 0; row < height; ++row) {
@@ -60,6 +67,7 @@ void gather_slices(const View& x, int axis, const int64_t* indices, const View& 
         }
       }
     }
+    if (streams) kernels.fence();
   });
 }
 

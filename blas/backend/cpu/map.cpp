@@ -1,6 +1,7 @@
 #include <cstdlib>
 
 #include "backend/cpu/blocks.h"
+#include "backend/cpu/rows.h"
 #include "backend/cpu/threads.h"
 #include "backend/loop.h"
 #include "backend/primitives.h"
@@ -11,8 +12,6 @@ namespace {
 using backend::BlockCursor;
 using backend::Loop;
 
-// An output this large has left the cache before anything reads it, so reading it in first is wasted bandwidth.
-constexpr size_t kStreamBytes = size_t{24} << 20;
 // Elements in a block that needs no staging: enough to hide the walk, and few enough to share among threads.
 constexpr int64_t kDirectBlock = 4096;
 constexpr int64_t kTransposeBytes = 32 << 10;
@@ -140,7 +139,8 @@ void map_blocks(const Kernels& kernels, const Program& program, std::span<const 
   const bool packed =
       loop.extent(1) > 1 && loop.extent(0) < (packs_freely && loop.extent(1) >= 256 ? 512 : BlockPlan::kShortRow);
   const BlockPlan plan(kernels, program, operands, packed, loop.extent(0), stream);
-  const double cost = plan.nanoseconds_per_element();
+  // Even a constant takes time to store.
+  const double cost = std::max(plan.nanoseconds_per_element(), 0.01 * static_cast<double>(size_of(output.dtype())));
   // Slow formulas get small blocks, so that a short array still splits among threads.
   const int64_t elements = stream || cost > 2  ? std::max<int64_t>(plan.tile_length(), 512)
                            : plan.stages_any() ? kDirectBlock / 2

@@ -1,6 +1,6 @@
 #pragma once
 
-// Rows at scattered addresses, which the hardware's prefetcher cannot foresee.
+// Moving rows through memory, where the hardware's prefetcher may not foresee their addresses.
 
 #include <algorithm>
 #include <cstdint>
@@ -8,12 +8,21 @@
 
 namespace nd4j::cpu {
 
-// How many rows ahead to prefetch.
-inline constexpr int64_t kRowsAhead = 16;
+// An output this large has left the cache before anything reads it, so reading it in first is wasted bandwidth.
+inline constexpr size_t kStreamBytes = size_t{24} << 20;
+
+// Whether rows gain from bypassing the cache, which only whole lines do. The row's step and length are in bytes.
+inline bool streams_rows(size_t total_bytes, const void* first, int64_t step, int64_t length) {
+  return total_bytes >= kStreamBytes &&
+         (length >= 512 || (reinterpret_cast<intptr_t>(first) | step | length) % 64 == 0);
+}
+
+// How far ahead to prefetch rows of this many bytes.
+inline int64_t rows_ahead(int64_t bytes) { return std::clamp<int64_t>(4096 / bytes, 2, 48); }
 
 // The hardware follows a longer row by itself.
 inline void prefetch_row(const void* row, int64_t bytes) {
-  for (int64_t at = 0; at < std::min<int64_t>(bytes, 256); at += 64)
+  for (int64_t at = 0; at < std::min<int64_t>(bytes, 1024); at += 64)
     __builtin_prefetch(static_cast<const char*>(row) + at);
 }
 

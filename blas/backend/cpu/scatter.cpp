@@ -1,6 +1,10 @@
 // Each thread owns a part of the target, and goes through all the positions in order.
 
+#include <mutex>
+#include <vector>
+
 #include "backend/combine.h"
+#include "backend/cpu/kernels.h"
 #include "backend/cpu/rows.h"
 #include "backend/cpu/threads.h"
 
@@ -16,8 +20,12 @@ using RowKernel = void (*)(const Move* moves, int64_t count, int64_t width);
 
 template <Combine kCombine, class T>
 void combine_rows(const Move* moves, int64_t count, int64_t width) {
+  const int64_t ahead = cpu::rows_ahead(2 * width * sizeof(T));
   for (int64_t i = 0; i < count; ++i) {
-    if (i + cpu::kRowsAhead < count) cpu::prefetch_row(moves[i + cpu::kRowsAhead].target, width * sizeof(T));
+    if (i + ahead < count) {
+      cpu::prefetch_row(moves[i + ahead].target, width * sizeof(T));
+      cpu::prefetch_row(moves[i + ahead].update, width * sizeof(T));
+    }
     T* __restrict target = reinterpret_cast<T*>(moves[i].target);
     const T* __restrict update = reinterpret_cast<const T*>(moves[i].update);
     if constexpr (kCombine == Combine::Assign) {
@@ -26,6 +34,17 @@ void combine_rows(const Move* moves, int64_t count, int64_t width) {
       for (int64_t j = 0; j < width; ++j) target[j] = combined<kCombine>(target[j], update[j]);
     }
   }
+}
+
+template <class T>
+void stream_rows(const Move* moves, int64_t count, int64_t width) {
+  const cpu::Kernels& kernels = cpu::kernels();
+  const int64_t ahead = cpu::rows_ahead(width * sizeof(T));
+  for (int64_t i = 0; i < count; ++i) {
+    if (i + ahead < count) cpu::prefetch_row(moves[i + ahead].update, width * sizeof(T));
+    kernels.stream(moves[i].target, moves[i].update, width * sizeof(T));
+  }
+  kernels.fence();
 }
 
 struct Range {
@@ -43,7 +62,7 @@ void scatter_part(RowKernel kernel, const View& target, const View& positions, c
   const auto* position = static_cast<const uint64_t*>(positions.data());
 
   // Listing a batch of moves first keeps an unpredictable branch out of the loop, and shows what to prefetch.
-  constexpr int64_t kBatch = 512;
+  constexpr int64_t kBatch = 1024;
   Move moves[kBatch];
   for (int64_t i = 0; i < positions.size();) {
     int64_t count = 0;
@@ -73,20 +92,48 @@ void scatter_rows(RowKernel kernel, const View& target, const View& positions, c
 }
 
 template <Combine kCombine, class T>
+void combine_elements(T* to, int64_t to_step, uint64_t rows, const View& positions, const View& updates, Range turns) {
+  const T* const from = static_cast<const T*>(updates.data());
+  const auto* position = static_cast<const int64_t*>(positions.data());
+  const int64_t from_step = updates.strides()[0];
+  for (int64_t i = turns.begin; i < turns.end; ++i) {
+    if (static_cast<uint64_t>(position[i]) >= rows) continue;
+    T& held = to[position[i] * to_step];
+    held = combined<kCombine>(held, from[i * from_step]);
+  }
+}
+
+// Integer sums come out the same in any order, so threads may split the updates and keep totals of their own.
+template <class T>
+void add_to_few(const View& target, const View& positions, const View& updates) {
+  std::mutex mutex;
+  cpu::parallel_for(positions.size(), 0.5 * static_cast<double>(positions.size()), [&](int64_t begin, int64_t end) {
+    std::vector<T> totals(target.size());
+    combine_elements<Combine::Add>(totals.data(), 1, totals.size(), positions, updates, {begin, end});
+    const std::scoped_lock lock(mutex);
+    for (int64_t row = 0; row < target.size(); ++row) {
+      T& held = static_cast<T*>(target.data())[row * target.strides()[0]];
+      held = combined<Combine::Add>(held, totals[row]);
+    }
+  });
+}
+
+template <Combine kCombine, class T>
 struct Scatter {
   static void run(const View& target, const View& positions, const View& updates) {
-    if (target.shape()[1] > 1) return scatter_rows(combine_rows<kCombine, T>, target, positions, updates);
-    T* const to = static_cast<T*>(target.data());
-    const T* const from = static_cast<const T*>(updates.data());
-    const auto* position = static_cast<const int64_t*>(positions.data());
-    const auto rows = static_cast<uint64_t>(target.size());
-    const int64_t to_step = target.strides()[0];
-    const int64_t from_step = updates.strides()[0];
-    for (int64_t i = 0, count = positions.size(); i < count; ++i) {
-      if (static_cast<uint64_t>(position[i]) >= rows) continue;
-      T& held = to[position[i] * to_step];
-      held = combined<kCombine>(held, from[i * from_step]);
+    const int64_t columns = target.shape()[1];
+    const int64_t step = target.strides()[0];
+    if constexpr (kCombine == Combine::Assign) {
+      if (cpu::streams_rows(std::min(target.bytes(), updates.bytes()), target.data(), step * sizeof(T),
+                            columns * sizeof(T)))
+        return scatter_rows(stream_rows<T>, target, positions, updates);
     }
+    if (columns > 1) return scatter_rows(combine_rows<kCombine, T>, target, positions, updates);
+    if constexpr (kCombine == Combine::Add && std::is_integral_v<T>) {
+      if (positions.size() / 256 >= target.size()) return add_to_few<T>(target, positions, updates);
+    }
+    combine_elements<kCombine>(static_cast<T*>(target.data()), step, target.size(), positions, updates,
+                               {0, positions.size()});
   }
 };
 

@@ -1,10 +1,12 @@
 // Ops that mark, pick or clip elements by their values.
 
+#include "array/indexing.h"
+#include "backend/scan.h"
 #include "core/require.h"
 #include "nd4j/elementwise.h"
 #include "nd4j/functions.h"
-#include "nd4j/sorting.h"
 #include "ops/arrays/topic.h"
+#include "ops/maths/indexing.h"
 
 namespace nd4j::ops {
 namespace {
@@ -21,8 +23,7 @@ void mark_maxima(const OpContext& op) {
 Expr is_set(const OpContext& op) { return cast(op.input(0), DType::Bool); }
 
 int64_t count_set(const OpContext& op) { return sum(cast(is_set(op), DType::Int64)).item<int64_t>(); }
-// A stable sort brings the positions of the set elements to the front, in order.
-NDArray set_positions_first(const OpContext& op) { return argsort(NDArray(!is_set(op)).flatten()); }
+NDArray set_positions(const OpContext& op) { return backend::true_positions(NDArray(is_set(op)).contiguous()); }
 
 Shapes selected_shape(const OpContext& op) {
   if (op.inputs.size() == 1) {
@@ -42,18 +43,18 @@ void put_where(const OpContext& op) {
   const NDArray& x = op.input(1);
   const NDArray values = op.input(2).flatten().astype(x.dtype());
   if (values.size() <= 1) return op.output(0).assign(values.size() == 0 ? Expr(x) : where(is_set(op), values[0], x));
-  const NDArray turns = minimum(argsort(set_positions_first(op)), values.size() - 1);
-  op.output(0).assign(where(is_set(op), take(values, turns.reshape(x.shape())), x));
+  const NDArray found = set_positions(op);
+  op.output(0).assign(x);
+  scatter_rows(Combine::Assign, op.output(0), found, values.slice(0, 0, found.size()), x.rank());
 }
 
 void select(const OpContext& op) {
   if (op.output(0).size() == 0) return;
   if (op.inputs.size() == 3) return put_where(op);
-  const NDArray found = set_positions_first(op).slice(0, 0, op.output(0).size());
   const Dims shape = op.input(0).rank() == 0 ? Dims{1} : op.input(0).shape();
-  const Dims strides = dense_strides(shape);
-  for (size_t axis = 0; axis < shape.size(); ++axis)
-    op.output(axis).assign(floor_divide(found, strides[axis]) % shape[axis]);
+  const NDArray columns = View::allocate({std::ssize(shape), op.output(0).size()}, DType::Int64);
+  write_coordinates(set_positions(op), shape, columns.T());
+  for (int64_t axis = 0; axis < std::ssize(shape); ++axis) op.output(axis).assign(columns[axis]);
 }
 
 void clip_values(const OpContext& op, Exprs& out) {

@@ -234,6 +234,23 @@ TEST(Scatters, DuplicatesApplyInOrderOnAnyNumberOfThreads) {
   }
 }
 
+// Large enough to bypass the cache.
+TEST(Scatters, AGatherUndoesALargeScatter) {
+  constexpr int64_t kSize = 7 << 20;
+  for (const int64_t width : {16, 224}) {
+    const NDArray x = positions({kSize / width, width}, DType::UInt32);
+    const NDArray indices = positions({kSize / width}) * 11 % (kSize / width);
+    const NDArray scattered = call("scatter_upd", {zeros_like(x), indices, x})[0];
+    EXPECT_TRUE(array_equal(scattered[11], x[1]));
+    EXPECT_TRUE(array_equal(call("gather", {scattered, indices})[0], x));
+  }
+}
+
+TEST(Scatters, ThreadsShareALongCount) {
+  const WithThreads scope(3);
+  EXPECT_TRUE(matches(call("bincount", {positions({100001}) % 4})[0], row({25001, 25000, 25000, 25000})));
+}
+
 TEST(Scatters, UpdatesMayBeTheOutput) {
   NDArray z = array({1.F, 2.F, 3.F});
   call_into("scatter_add", {ones({3}), array({2, 0, 1}), z}, {&z, 1});
