@@ -14,6 +14,7 @@ using backend::Loop;
 
 // Elements in a block that needs no staging: enough to hide the walk, and few enough to share among threads.
 constexpr int64_t kDirectBlock = 4096;
+constexpr int64_t kPageBytes = 4096;
 constexpr int64_t kTransposeBytes = 32 << 10;
 
 // One formula on small dense arrays needs no plan.
@@ -108,6 +109,38 @@ void copy_blocks(const Kernels& kernels, const Loop& loop, bool transposes, cons
   });
 }
 
+// A large copy of rows that are dense but under a page long, so that the hardware's prefetcher never gets going.
+// Returns false, having done nothing, for any other copy.
+bool try_streaming_rows(const Kernels& kernels, const Loop& loop, const View& to, const View& from) {
+  const auto width = static_cast<int64_t>(size_of(to.dtype()));
+  const int64_t length = loop.extent(0) * width;
+  const int64_t to_step = loop.stride(1, 0) * width;
+  const int64_t from_step = loop.stride(1, 1) * width;
+  const bool is_backward = loop.stride(0, 1) == -1;
+  if (loop.stride(0, 0) != 1 || (loop.stride(0, 1) != 1 && !is_backward) || length > kPageBytes ||
+      loop.extent(1) < 64 || (is_backward && length < 256) || !streams_rows(to.bytes(), to.data(), to_step, length)) {
+    return false;
+  }
+  const int64_t rows = (64 << 10) / length;
+  const int64_t ahead = rows_ahead(length) * from_step + (is_backward ? width - length : 0);
+  parallel_for(BlockCursor::block_count(loop, loop.extent(0), rows), 0.02 * static_cast<double>(to.bytes()),
+               [&](int64_t begin, int64_t end) {
+                 alignas(64) char turned[kPageBytes];
+                 for (BlockCursor cursor(loop, loop.extent(0), rows, begin); begin < end; ++begin, cursor.advance()) {
+                   char* const target = static_cast<char*>(to.data()) + cursor.offsets()[0] * width;
+                   char* const source = static_cast<char*>(from.data()) + cursor.offsets()[1] * width;
+                   for (int64_t row = 0, count = cursor.rows(); row < count; ++row) {
+                     char* const line = source + row * from_step;
+                     prefetch_row(line + ahead, length);
+                     if (is_backward) kernels.copy(to.dtype())({turned, 0, 1}, {line, 0, -1}, 1, loop.extent(0));
+                     kernels.stream(target + row * to_step, is_backward ? turned : line, length);
+                   }
+                 }
+                 kernels.fence();
+               });
+  return true;
+}
+
 void map_blocks(const Kernels& kernels, const Program& program, std::span<const View* const> outputs) {
   const View& output = *outputs[0];
   SmallVector<const View*, 8> views(outputs.begin(), outputs.end());
@@ -122,7 +155,7 @@ void map_blocks(const Kernels& kernels, const Program& program, std::span<const 
 
   const bool is_copy = program.code.size() == 1 && program.code[0].opcode == Opcode::Load && outputs.size() == 1 &&
                        program.code[0].type == output.dtype();
-  if (is_copy && in_place) return;
+  if (is_copy && (in_place || (stream && try_streaming_rows(kernels, loop, output, program.inputs[0])))) return;
   if (is_copy && (!stream || loop.extent(0) < BlockPlan::kShortRow)) {
     copy_blocks(kernels, loop, transposes, output, program.inputs[0]);
     return;

@@ -1,5 +1,6 @@
 // Ops that repeat, reverse, roll and stack their input's elements.
 
+#include "nd4j/elementwise.h"
 #include "ops/arrays/moving.h"
 #include "ops/gradients.h"
 
@@ -37,13 +38,21 @@ Copies copies_in(const Dims& part, const Dims& whole, bool copies_are_adjacent) 
 void write_copies(const NDArray& x, const NDArray& z, bool copies_are_adjacent) {
   if (z.size() == 0) return;
   const auto [part, whole] = copies_in(x.shape(), z.shape(), copies_are_adjacent);
-  z.reshape(whole).assign(x.reshape(part));
+  const NDArray source = x.reshape(part);
+  const NDArray target = z.reshape(whole);
+  // In one pass, threads would each take one copy of a short row, and so write neighbouring cache lines.
+  const bool goes_by_copy =
+      z.size() > 65536 && part.size() > 2 && source.shape(-2) == 1 && target.shape(-2) * target.shape(-1) < 64;
+  if (!goes_by_copy) return target.assign(source);
+  for (int64_t copy = 0; copy < target.shape(-2); ++copy) target.slice(-2, copy, copy + 1).assign(source);
 }
 
 void tile(const OpContext& op) { write_copies(op.input(0), op.output(0), false); }
 
 void sum_tiles(const NDArray& gradient, const NDArray& target) {
   if (gradient.size() == 0) return target.assign(0);
+  if (gradient.lowest_offset() == gradient.highest_offset())
+    return target.assign(gradient.restrided({}, {}) * (gradient.size() / target.size()));
   const auto [part, whole] = copies_in(target.shape(), gradient.shape(), false);
   assign_unbroadcast(target.reshape(part), gradient.reshape(whole));
 }
@@ -59,7 +68,11 @@ Dims tiled_shape(const NDArray& x, const Dims& counts) {
 Dims list_before_gradient(const OpContext& op) { return op.has_input(2) ? integers_of(op, 1) : Dims(op.ints); }
 
 NDArray tiled_gradient(const OpContext& op) {
-  return incoming_gradient(op.inputs.back(), tiled_shape(op.input(0), list_before_gradient(op)));
+  const NDArray& given = op.inputs.back();
+  NDArray gradient = incoming_gradient(given, tiled_shape(op.input(0), list_before_gradient(op)));
+  require(given.size() == 1 || given.size() == gradient.size(), "dOut {} must be a scalar, or have shape {}", given,
+          gradient.shape());
+  return gradient;
 }
 
 void require_tiles(const NDArray& x, const Dims& whole) {

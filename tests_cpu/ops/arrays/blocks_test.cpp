@@ -119,6 +119,10 @@ const OpTable kBlocks[] = {
      {{.name = "takes_counts_as_an_input",
        .inputs = {row({0, 0}), integers({3}), counting({6})},
        .expect = {row({9, 12})}},
+      {.name = "takes_a_scalar_gradient",
+       .inputs = {row({1, 2}), single(2)},
+       .arguments = {.ints = {3}},
+       .expect = {row({6, 6})}},
       {.name = "is_zero_without_copies",
        .inputs = {row({1, 2}), filled({0}, 0)},
        .arguments = {.ints = {0}},
@@ -147,6 +151,20 @@ TEST(Blocks, Gradients) {
   check_gradient("reverse", {counting({2, 3})}, {.ints = {1}});
   check_gradient("tile", {counting({2, 3})}, {.ints = {2, 3}});
   check_gradient("tile_to_shape", {counting({1, 3})}, {.ints = {2, 2, 6}});
+}
+
+// Large enough to bypass the cache.
+TEST(Blocks, ReversesALargeArray) {
+  for (const int64_t width : {16, 131}) {
+    const NDArray x = positions({(7 << 20) / width, width}, DType::UInt32);
+    const NDArray rows = call("reverse", {x}, {.ints = {0}})[0];
+    EXPECT_TRUE(array_equal(call("reverse", {rows}, {.ints = {1}})[0], x.size() - 1 - x));
+  }
+}
+
+TEST(Blocks, TilesManyShortRows) {
+  const NDArray x = positions({9000, 4});
+  EXPECT_TRUE(array_equal(call("tile", {x}, {.ints = {1, 3}})[0], concatenate({x, x, x}, 1)));
 }
 
 TEST(Blocks, PadsALargeArrayBorderByBorder) {
