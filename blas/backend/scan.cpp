@@ -53,34 +53,60 @@ struct ScanChunk {
   int64_t tiles;
   bool exclusive;
 
+  ND4J_BODY static Total<T> join(Total<T> a, Total<T> b) { return kMultiplies ? a * b : a + b; }
+
+  ND4J_BODY void write(T* result, Total<T> before, Total<T> after) const {
+    if (kWrites) *result = static_cast<T>(exclusive ? before : after);
+  }
+
   ND4J_BODY void advance(Total<T>& total, T value, T* result) const {
     const Total<T> before = total;
-    total = kMultiplies ? before * value : before + value;
-    if constexpr (kWrites) *result = static_cast<T>(exclusive ? before : total);
+    total = join(before, value);
+    write(result, before, total);
+  }
+
+  // Each step waits for the last. Two floats join first, which halves the waiting and, in float64, cannot overflow.
+  [[nodiscard]] ND4J_BODY Total<T> scan_one(Total<T> total, const T* from, T* to, int64_t steps) const {
+    const int64_t from_step = source.step;
+    const int64_t to_step = target.step;
+    int64_t i = 0;
+    for (; std::is_same_v<T, float> && i + 1 < steps; i += 2) {
+      const Total<T> first = from[i * from_step];
+      const Total<T> pair = join(first, from[(i + 1) * from_step]);
+      const Total<T> middle = join(total, first);
+      const Total<T> before = total;
+      total = join(total, pair);
+      write(to + i * to_step, before, middle);
+      write(to + (i + 1) * to_step, middle, total);
+    }
+    for (; i < steps; ++i) advance(total, from[i * from_step], to + i * to_step);
+    return total;
   }
 
   ND4J_BODY void operator()(int64_t call) const {
-    const int64_t first = call % tiles * kWidth;
-    const int64_t chunk = call / tiles % chunks;
-    const int64_t outer = call / tiles / chunks;
+    const bool is_whole = tiles == 1 && chunks == 1;  // Short runs cannot afford the divisions.
+    const int64_t first = is_whole ? 0 : call % tiles * kWidth;
+    const int64_t chunk = is_whole ? 0 : call / tiles % chunks;
+    const int64_t outer = is_whole ? call : call / tiles / chunks;
     const int64_t width = inner - first < kWidth ? inner - first : kWidth;
     const int64_t steps = length - chunk * kChunk < kChunk ? length - chunk * kChunk : kChunk;
     const T* from = source.at(outer, chunk * kChunk, first);
     T* to = target.at(outer, chunk * kChunk, first);
-    const ScanChunk local = *this;  // Cannot alias the results.
-
-    Total<T> running[kWidth];
-    for (int64_t j = 0; j < width; ++j)
-      running[j] = kWrites && chunks > 1 ? *totals.at(outer, chunk, first + j) : Total<T>{kMultiplies};
+    const auto start = [&](int64_t j) {
+      return kWrites && chunks > 1 ? *totals.at(outer, chunk, first + j) : Total<T>{kMultiplies};
+    };
     if (width == 1) {
-      Total<T> total = running[0];
-      for (int64_t i = 0; i < steps; ++i) local.advance(total, from[i * local.source.step], to + i * local.target.step);
-      running[0] = total;
-    } else {
-      for (int64_t i = 0; i < steps; ++i, from += source.step, to += target.step) {
-        for (int64_t j = 0; j < width; ++j)
-          local.advance(running[j], from[j * local.source.inner_stride], to + j * local.target.inner_stride);
-      }
+      const Total<T> total = scan_one(start(0), from, to, steps);
+      if (!kWrites) *totals.at(outer, chunk, first) = total;
+      return;
+    }
+
+    const ScanChunk local = *this;  // Cannot alias the results.
+    Total<T> running[kWidth];
+    for (int64_t j = 0; j < width; ++j) running[j] = start(j);
+    for (int64_t i = 0; i < steps; ++i, from += source.step, to += target.step) {
+      for (int64_t j = 0; j < width; ++j)
+        local.advance(running[j], from[j * local.source.inner_stride], to + j * local.target.inner_stride);
     }
     for (int64_t j = 0; !kWrites && j < width; ++j) *totals.at(outer, chunk, first + j) = running[j];
   }

@@ -1,9 +1,9 @@
 // Ops on the bits of integers.
 
-#include <limits>
-
 #include "nd4j/elementwise.h"
 #include "ops/binary.h"
+#include "ops/maths/hashing.h"
+#include "ops/maths/reducing.h"
 #include "ops/maths/topic.h"
 
 namespace nd4j::ops {
@@ -33,32 +33,6 @@ Reduction hamming_distance(const OpContext& op) {
   const NDArray& y = op.input(1);
   require(x.shape() == y.shape() && x.dtype() == y.dtype(), "x {} and y {} need one shape and dtype", x, y);
   return {apply<CountOnes>(x ^ y), {Reducer::Sum, all_axes(x.rank())}, DType::Int64};
-}
-
-// A new array with 64 bits for each element. Both zeros get one pattern, as do all NaNs.
-NDArray value_bits(const NDArray& x) {
-  if (!is_float(x.dtype())) return x.astype(DType::UInt64);
-  const NDArray wide = x.astype(DType::Float64);
-  wide.assign(where(isnan(wide), std::numeric_limits<double>::quiet_NaN(), where(wide == 0, 0, wide)));
-  return wide.reinterpreted(DType::UInt64);
-}
-
-Shapes hash_shape(const OpContext& /*op*/) {
-  Shapes shapes;
-  shapes.resize(1);
-  shapes[0].dtype = DType::Int64;
-  return shapes;
-}
-
-// Sums SplitMix64's output for each element, seeded by its bits and advanced by its row-major position. The sum wraps,
-// so the order in which a layout or a thread count adds the terms does not matter.
-void hash_values(const OpContext& op) {
-  const NDArray state = value_bits(op.input(0));
-  const auto folded = [&](uint64_t shift) { return state ^ right_shift(state, shift); };
-  state.assign(state + (positions(state.shape(), DType::UInt64) + uint64_t{1}) * uint64_t{0x9e3779b97f4a7c15});
-  state.assign(folded(30) * uint64_t{0xbf58476d1ce4e5b9});
-  state.assign(folded(27) * uint64_t{0x94d049bb133111eb});
-  op.output(0).assign(Reduction::sum(cast(folded(31), DType::Int64)));
 }
 
 }  // namespace
@@ -94,8 +68,8 @@ void add_bitwise(OpList& ops) {
                  .inputs = {{"x", kNumbers}},
                  .outputs = {{"hash", kIntegers}},
                  .listing = {1, 1, false},
-                 .shape = hash_shape,
-                 .run = hash_values});
+                 .shape = [](const OpContext&) { return scalar_shape(DType::Int64); },
+                 .run = [](const OpContext& op) { hash_values(op.input(0), op.output(0)); }});
 }
 
 }  // namespace nd4j::ops

@@ -8,18 +8,13 @@
 #include "nd4j/factories.h"
 #include "nd4j/functions.h"
 #include "ops/maths/indexing.h"
+#include "ops/maths/reducing.h"
 #include "ops/maths/topic.h"
 
 namespace nd4j::ops {
 namespace {
 
 using Comparison = Expr (*)(const Operand&, const Operand&);
-
-Shapes one_bool(const OpContext& /*op*/) {
-  Shapes shapes(1);
-  shapes[0].dtype = DType::Bool;
-  return shapes;
-}
 
 NDArray first_element(const NDArray& x) {
   require(x.size() > 0, "{} has no element to compare", x);
@@ -44,11 +39,12 @@ OpDef order_test(std::string name, const std::string& relation, Comparison compa
           .inputs = {{"x"}},
           .outputs = {{"z"}},
           .listing = {1, 1, true},
-          .shape = one_bool,
-          .run = [compare](const OpContext& op) {
-            const NDArray x = op.input(0).flatten();
-            op.output(0).assign(Reduction::all(compare(x[Slice{0, -1}], x[Slice{1}])));
-          }};
+          .shape = [](const OpContext&) { return scalar_shape(DType::Bool); },
+          .run =
+              [compare](const OpContext& op) {
+                const NDArray x = op.input(0).flatten();
+                op.output(0).assign(Reduction::all(compare(x[Slice{0, -1}], x[Slice{1}])));
+              }};
 }
 
 Expr selection(const OpContext& op) {

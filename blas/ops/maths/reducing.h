@@ -12,6 +12,12 @@ inline const Port kAxesPort{"axes", kIntegers, Presence::Optional, true};
 // The dtype of a result that need not be whole.
 constexpr DType float_type(DType t) { return is_float(t) ? t : DType::Float32; }
 
+inline Shapes scalar_shape(DType dtype) {
+  Shapes shapes(1);
+  shapes[0].dtype = dtype;
+  return shapes;
+}
+
 // An array and the axes that an op spans. Each run of elements along those axes is a group.
 class Groups {
  public:

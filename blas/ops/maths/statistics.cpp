@@ -1,6 +1,7 @@
 // Means and variances, and the ops built on them.
 
 #include "nd4j/elementwise.h"
+#include "nd4j/functions.h"
 #include "ops/gradients.h"
 #include "ops/maths/reducing.h"
 #include "ops/maths/topic.h"
@@ -113,10 +114,12 @@ void add_statistics(OpList& ops) {
                  .inputs = {{"x"}},
                  .outputs = {{"z", kFloats}},
                  .listing = {1, 1},
-                 .reduction = [](const OpContext& op) -> Reduction {
-                   const NDArray& x = op.input(0);
-                   return {x == 0, {Reducer::Sum, all_axes(x.rank()), static_cast<double>(x.size())}, DType::Float64};
-                 }});
+                 .shape = [](const OpContext&) { return scalar_shape(DType::Float64); },
+                 .run =
+                     [](const OpContext& op) {
+                       const NDArray& x = op.input(0);
+                       op.output(0).assign(sum(x == 0) / static_cast<double>(x.size()));
+                     }});
   ops.push_back({.name = "standardize",
                  .summary = "(x - mean) / standard deviation along the axes, or 0 where the deviation is 0",
                  .arguments = axes,
