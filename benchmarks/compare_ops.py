@@ -138,7 +138,14 @@ def main() -> None:
     print(f"{engine.description}; {peers.description}. Microseconds, medians of 5.\n")
     print(f"{'ratio':>7} {'nd4j':>10} {'PyTorch':>10} {'NumPy':>10}  call")
     for ratio, call, times in sorted(results, key=lambda result: result[0]):
-        print(f"{ratio:6.2f}x", *(f"{seconds * 1e6:10.2f}" for seconds in times), "", call.name)
+        print(
+            f"{ratio:6.2f}x",
+            *(f"{seconds * 1e6:10.2f}" for seconds in times),
+            "",
+            call.name,
+            " ".join(call.inputs[:1]),
+            *call.arguments[0][:2],
+        )
     for size in ("small", "large"):
         if ratios := [ratio for ratio, call, _ in results if call.size == size]:
             print(f"Geometric mean of {len(ratios)} {size} calls: {statistics.geometric_mean(ratios):.2f}x")

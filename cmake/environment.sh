@@ -50,7 +50,7 @@ use_toolchain() {
 use_cuda_toolkit() {
   local toolkit libraries
   toolkit=$(conda_environment cuda "cuda-version=$1" cuda-nvcc-tools cuda-nvcc-impl cuda-nvrtc-dev cuda-cudart-dev \
-    cuda-cudart-static cuda-driver-dev cuda-cccl libcublas-dev libcusolver-dev) || return 1
+    cuda-cudart-static cuda-driver-dev cuda-cccl libcublas-dev libcusolver-dev libcudnn-dev) || return 1
   libraries=$toolkit/lib
   export CUDACXX=$toolkit/bin/nvcc CUDAHOSTCXX=$CXX CMAKE_CUDA_COMPILER_LAUNCHER=ccache
   export LDFLAGS=$LDFLAGS,-rpath,$libraries,-rpath-link,$libraries

@@ -131,7 +131,11 @@ void run_named_op(const std::string& name, const Case& row, const std::vector<ND
       EXPECT_EQ(shapes[i].dtype, outputs[i].dtype()) << "inferred for output " << i;
     }
   }
-  call_into(name, inputs, outputs, arguments);
+  // Every run of a row starts from the same state.
+  OpArguments fresh = arguments;
+  Random random = arguments.random != nullptr ? *arguments.random : Random(1);
+  if (arguments.random != nullptr) fresh.random = &random;
+  call_into(name, inputs, outputs, fresh);
 }
 
 }  // namespace

@@ -37,6 +37,11 @@ cusolverDnHandle_t solver_handle() {
   return thread_handle<cusolverDnHandle_t, cusolverDnCreate, cusolverDnSetStream, cusolverDnDestroy>();
 }
 
+cudnnHandle_t dnn_handle() { return thread_handle<cudnnHandle_t, cudnnCreate, cudnnSetStream, cudnnDestroy>(); }
+
+void check(cudnnStatus_t status) {
+  require(status == CUDNN_STATUS_SUCCESS, "cuDNN failed: {}", cudnnGetErrorString(status));
+}
 void check(cublasStatus_t status) {
   require(status == CUBLAS_STATUS_SUCCESS, "cuBLAS failed: {}", cublasGetStatusString(status));
 }

@@ -1,6 +1,7 @@
 #include "ops/convolution/windows.h"
 
 #include "core/dtypes.h"
+#include "nd4j/elementwise.h"
 #include "nd4j/factories.h"
 #include "ops/convolution/window_scatters.h"
 
@@ -8,6 +9,8 @@ namespace nd4j::ops {
 namespace {
 
 constexpr int kFirstSpatial = 2;
+// Up to this many taps, combining whole taps element-wise beats reducing each small window.
+constexpr int64_t kMostFusedTaps = 16;
 
 void require_in_range(std::string_view name, int64_t value, int64_t least) {
   require(value >= least && value <= INT32_MAX, "{} must be from {} to {}, but is {}", name, least, INT32_MAX, value);
@@ -22,6 +25,7 @@ void place(WindowAxis& axis, Padding padding) {
     return;
   }
   axis.positions = (axis.extent + axis.stride - 1) / axis.stride;
+  if (padding == Padding::Causal) axis.padding = axis.reach() - 1;
   if (padding == Padding::Same) {
     axis.padding = 0;
     axis.padding = (axis.padded_extent() - axis.extent) / 2;
@@ -31,6 +35,21 @@ void place(WindowAxis& axis, Padding padding) {
 NDArray converted(const NDArray& array, DType dtype) { return array.dtype() == dtype ? array : array.astype(dtype); }
 
 }  // namespace
+
+NDArray ImageFormat::channels_first(const NDArray& images) const {
+  return channels_last ? NDArray(images.restrided(channels_first(images.shape()), channels_first(images.strides())))
+                       : images;
+}
+
+Dims ImageFormat::channels_first(Dims shape) const {
+  if (channels_last) std::rotate(shape.begin() + 1, shape.end() - 1, shape.end());
+  return shape;
+}
+
+Dims ImageFormat::restored(Dims shape) const {
+  if (channels_last) std::rotate(shape.begin() + 1, shape.begin() + 2, shape.end());
+  return shape;
+}
 
 void WindowAxis::check() const {
   require_in_range("an image's extent", extent, 0);
@@ -53,7 +72,33 @@ Windows::Windows(const Dims& images, std::span<const int64_t> arguments, Padding
     const auto argument = [&](size_t group) { return arguments[group * count + i]; };
     axes_.push_back({images[kFirstSpatial + i], argument(0), argument(1), argument(2), argument(3)});
     place(axes_.back(), padding);
+    axes_.back().check();
   }
+}
+
+Dims Windows::images_for(const Dims& pooled, std::span<const int64_t> arguments, Padding padding) {
+  const size_t count = pooled.size() - kFirstSpatial;
+  Dims images = pooled;
+  for (size_t i = 0; i < count; ++i) {
+    const auto argument = [&](size_t group) { return arguments[group * count + i]; };
+    const WindowAxis axis{0, argument(0), argument(1), argument(2), argument(3), pooled[kFirstSpatial + i]};
+    axis.check();
+    images[kFirstSpatial + i] = padding == Padding::Given
+                                    ? (axis.positions - 1) * axis.stride + axis.reach() - 2 * axis.padding
+                                    : axis.positions * axis.stride;
+  }
+  return images;
+}
+
+backend::WindowGeometry Windows::geometry() const {
+  backend::WindowGeometry geometry;
+  for (const WindowAxis& axis : axes_) {
+    geometry.strides.push_back(axis.stride);
+    geometry.dilations.push_back(axis.dilation);
+    geometry.padding_before.push_back(axis.padding);
+    geometry.padding_after.push_back((axis.positions - 1) * axis.stride + axis.reach() - axis.padding - axis.extent);
+  }
+  return geometry;
 }
 
 int64_t Windows::tap_count() const {
@@ -83,12 +128,9 @@ NDArray Windows::allocate_padded(const NDArray& images, DType dtype) const {
   Dims shape{images.shape(0), images.shape(1)};
   for (const WindowAxis& axis : axes_) shape.push_back(axis.padded_extent());
   if (images.shape(1) == 1 || images.strides()[1] != 1) return empty(shape, dtype);
-  Dims stored = shape;
-  std::rotate(stored.begin() + 1, stored.begin() + 2, stored.end());
-  element_count(stored);  // Refuses a size whose strides would overflow.
-  Dims strides = dense_strides(stored);
-  std::rotate(strides.begin() + 1, strides.end() - 1, strides.end());
-  return View::allocate(shape, strides, dtype);
+  const ImageFormat format{true};
+  element_count(shape);  // Refuses a size whose strides would overflow.
+  return View::allocate(shape, format.channels_first(dense_strides(format.restored(shape))), dtype);
 }
 
 NDArray Windows::interior(const NDArray& padded_images) const {
@@ -127,6 +169,23 @@ NDArray Windows::spread(const NDArray& pooled) const {
   NDArray view = pooled;
   for (int i = 0; i < rank(); ++i) view = view.expand_dims(kFirstSpatial);
   return view.broadcast(columns_shape(pooled.shape()));
+}
+
+void Windows::combine(Reducer reducer, const NDArray& padded_images, const NDArray& pooled) const {
+  combine(reducer, padded_images, pooled, [](const NDArray& values, int64_t) { return Expr(values); });
+}
+
+void Windows::combine(Reducer reducer, const NDArray& padded_images, const NDArray& pooled, Term term) const {
+  if (tap_count() > kMostFusedTaps) {
+    const Expr terms = term(columns_of(padded_images), -1);
+    return pooled.assign(Reduction(terms, {reducer, all_axes(rank()) << kFirstSpatial}, pooled.dtype()));
+  }
+  Expr result = term(tap_of(padded_images, 0), 0);
+  for (int64_t tap = 1; tap < tap_count(); ++tap) {
+    const Expr values = term(tap_of(padded_images, tap), tap);
+    result = reducer == Reducer::Max ? maximum(result, values) : result + values;
+  }
+  pooled.assign(result);
 }
 
 void Windows::accumulate(const NDArray& images, DType dtype, FunctionRef<void(const View&)> add) const {

@@ -3,10 +3,21 @@
 // The geometry of a window that slides over images, for any number of spatial axes. Images are
 // [batch, channel, spatial...] views with any strides.
 
+#include "backend/convolution.h"
 #include "core/function_ref.h"
 #include "nd4j/ndarray.h"
 
 namespace nd4j::ops {
+
+// The order of the axes in a caller's images.
+struct ImageFormat {
+  bool channels_last;
+
+  [[nodiscard]] NDArray channels_first(const NDArray& images) const;
+  [[nodiscard]] Dims channels_first(Dims shape) const;
+  // The reverse.
+  [[nodiscard]] Dims restored(Dims shape) const;
+};
 
 struct WindowAxis {
   int64_t extent;  // Of the image.
@@ -27,6 +38,7 @@ enum class Padding : uint8_t {
   Given,     // On both sides. Windows that would pass it are dropped.
   Same,      // One window for each stride, centred as in TensorFlow.
   SameSize,  // As many windows as with Same, after the given padding.
+  Causal,    // As many windows as with Same, with all the padding before the image.
 };
 
 class Windows {
@@ -38,7 +50,12 @@ class Windows {
   // From ND4J's usual arguments: every axis's taps, then strides, then paddings, then dilations.
   Windows(const Dims& images, std::span<const int64_t> arguments, Padding padding);
 
+  // The images of a transposed convolution: those whose windows, for such arguments, have the shape `pooled`.
+  static Dims images_for(const Dims& pooled, std::span<const int64_t> arguments, Padding padding);
+
+  [[nodiscard]] const AxisList& axes() const { return axes_; }
   [[nodiscard]] int rank() const { return static_cast<int>(axes_.size()); }
+  [[nodiscard]] backend::WindowGeometry geometry() const;
   [[nodiscard]] int64_t tap_count() const;
   [[nodiscard]] bool has_padding() const;
   // [batch, channel, positions...] and [batch, channel, taps..., positions...], with the first two taken from `images`.
@@ -54,6 +71,12 @@ class Windows {
   [[nodiscard]] NDArray tap_of(const NDArray& padded_images, int64_t tap) const;
   // An array of pooled_shape, as a view of columns_shape that has each window's value at all its taps.
   [[nodiscard]] NDArray spread(const NDArray& pooled) const;
+
+  // The maximum or the sum of each window of padded images. `term`, if given, first changes the elements: it gets those
+  // of one tap and its number, or those of columns_of and -1.
+  using Term = FunctionRef<Expr(const NDArray&, int64_t)>;
+  void combine(Reducer reducer, const NDArray& padded_images, const NDArray& pooled) const;
+  void combine(Reducer reducer, const NDArray& padded_images, const NDArray& pooled, Term term) const;
 
   // The reverse of columns_of: each element of `images` becomes the sum of the taps that lie on it.
   void fold(const NDArray& columns, const NDArray& images) const;

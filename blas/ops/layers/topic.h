@@ -1,16 +1,22 @@
 #pragma once
 
-// Activations, normalisations and attention.
+// Activations, dense layers and normalisations.
 
 #include "ops/families.h"
 
 namespace nd4j::ops {
 
 void add_activations(OpList& ops);
+void add_batch_norm(OpList& ops);
+void add_dense(OpList& ops);
+void add_local_norms(OpList& ops);
 void add_softmax(OpList& ops);
 
 inline void add_layers_topic(OpList& ops) {
   add_activations(ops);
+  add_batch_norm(ops);
+  add_dense(ops);
+  add_local_norms(ops);
   add_softmax(ops);
 }
 

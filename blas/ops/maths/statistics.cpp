@@ -3,7 +3,7 @@
 #include "nd4j/elementwise.h"
 #include "nd4j/functions.h"
 #include "ops/gradients.h"
-#include "ops/maths/reducing.h"
+#include "ops/maths/standardized.h"
 #include "ops/maths/topic.h"
 
 namespace nd4j::ops {
@@ -61,15 +61,6 @@ void normalize_moments(const OpContext& op, Exprs& out) {
   out.push_back(cast(squares / count - square(mean), dtype));
 }
 
-// A group with no spread becomes zeros.
-struct Standardized {
-  NDArray scale;
-  Expr values;
-
-  explicit Standardized(const Groups& groups)
-      : scale(reciprocal_or_zero(sqrt(groups.variance()))), values((groups.x() - groups.mean(groups.x())) * scale) {}
-};
-
 Groups gradient_groups(const OpContext& op) {
   return {op.input(0), op.has_input(2) ? op.input_ints(1) : Dims(op.ints)};
 }
@@ -77,8 +68,7 @@ Groups gradient_groups(const OpContext& op) {
 void standardize_gradient(const OpContext& op) {
   const Groups groups = gradient_groups(op);
   const NDArray g = incoming_gradient(op.inputs.back(), groups.x().shape());
-  const Standardized y(groups);
-  op.output(0).assign((g - groups.mean(g) - y.values * groups.mean(g * y.values)) * y.scale);
+  op.output(0).assign(Standardized(groups).gradient(groups, g));
 }
 
 }  // namespace

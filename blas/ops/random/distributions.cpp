@@ -165,7 +165,7 @@ void add_distributions(OpList& ops) {
   };
   add({.name = "randomuniform",
        .summary = "Floats or integers, uniform from `min` up to but without `max`. A seed other than 0 replaces the "
-                  "call's generator, which no named op advances",
+                  "call's generator",
        .arguments =
            "ints: dtype = float32, seed = 0; floats, unless they are inputs: min = 0, max = 1, or the greatest "
            "integer",

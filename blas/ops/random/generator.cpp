@@ -15,7 +15,7 @@ Random generator_for(const OpContext& op, int64_t seed) {
   if (seed != 0) return {seed, seed ^ 0xDEADBEEF};
   Random& ambient = ambient_generator(op);
   const Random current = ambient;
-  if (op.random == nullptr) ambient.advance(1);
+  ambient.advance(1);
   return current;
 }
 

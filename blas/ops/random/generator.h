@@ -4,8 +4,8 @@
 
 namespace nd4j::ops {
 
-// The generator that a random op draws from. A seed other than 0 alone decides it. Otherwise it is a copy of the
-// caller's, which as in ND4J does not advance; and with none of those, the next state of the thread's own.
+// The generator that a random op draws from. A seed other than 0 alone decides it. Otherwise it is the state of
+// ambient_generator, which then advances.
 Random generator_for(const OpContext& op, int64_t seed = 0);
 
 // The caller's generator, or else the thread's own.

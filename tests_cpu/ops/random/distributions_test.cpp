@@ -5,7 +5,7 @@
 namespace nd4j::test {
 namespace {
 
-// ND4J's first draws for this seed, which no named op advances.
+// ND4J's first draws for this seed.
 Random seeded(12345);
 const std::vector<Number> kDraws{0.67935026, 0.35508692, 0.84278929, 0.20031321};
 
@@ -73,6 +73,12 @@ const OpTable kSetSeed("set_seed", Form::General,
                        {{.name = "gives_the_seed", .inputs = {single(7)}, .expect = {single(7).as(DType::Float32)}},
                         {.name = "needs_a_seed", .error = "the seed is missing"}});
 
+TEST(Distributions, TheCallersGeneratorAdvances) {
+  Random own(12345);
+  EXPECT_TRUE(matches(call("randomuniform", {array({4})}, {.random = &own})[0], row(kDraws)));
+  EXPECT_FALSE(matches(call("randomuniform", {array({4})}, {.random = &own})[0], row(kDraws)));
+}
+
 TEST(Distributions, TheThreadsGeneratorAdvancesAndCanBeSeeded) {
   const auto draw = [] { return call("randomuniform", {array({4})})[0]; };
   call("set_seed", {}, {.ints = {12345}});
@@ -86,8 +92,9 @@ constexpr int kSamples = 100'000;
 void expect_moments(const char* op, const std::vector<NDArray>& inputs, OpArguments arguments, double mean,
                     double variance) {
   SCOPED_TRACE(op);
-  arguments.random = &seeded;
   const auto sample = [&](int threads) {
+    Random random = seeded;
+    arguments.random = &random;
     const WithThreads scope(threads);
     return call(op, inputs, arguments)[0];
   };

@@ -9,6 +9,13 @@ public final class Nd4jxCpuBackend extends EngineBackend {
     super(new HostAddresses(), new EngineEnvironment(true));
   }
 
+  /** Turns DL4J's fused helpers on, unless the user has chosen. ND4J calls this once it has picked the backend. */
+  @Override
+  public void logBackendInit() {
+    System.getProperties().putIfAbsent("org.eclipse.deeplearning4j.helpers.disable", "false");
+    super.logBackendInit();
+  }
+
   /** Above stock's CPU backend at 0, and below its CUDA backend at 100. */
   @Override
   public int getPriority() {
