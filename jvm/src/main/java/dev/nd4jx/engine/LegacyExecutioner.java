@@ -191,7 +191,9 @@ public abstract class LegacyExecutioner extends DefaultOpExecutioner {
     INDArray z = getZ(op, context);
     op.validateDataTypes(context);
     if (op instanceof BaseReduceOp && ((BaseReduceOp) op).isEmptyReduce()) {
-      setZ(z == null ? x.dup() : z.assign(x), op, context);
+      // The TensorFlow importer offers a z of the shape that reducing every axis would give.
+      boolean needsResult = z == null || (context != null && z.length() != x.length());
+      setZ(needsResult ? x.dup() : z.assign(x), op, context);
       return;
     }
     Family family = reduceFamily(op);

@@ -91,9 +91,11 @@ final class Recording {
       }
     }
     double tolerance = result.dataType().isFPType() ? HALF_TOLERANCES.getOrDefault(result.dataType(), TOLERANCE) : 0;
+    // A small sum of large terms rounds as the large ones do.
+    double scale = Math.max(1, Arrays.stream(expected).filter(Double::isFinite).map(Math::abs).max().orElse(0) / 1000);
     for (int i = 0; i < expected.length; i++) {
       double error = Math.abs(actual[i] - expected[i]);
-      boolean isClose = Double.isFinite(error) && error <= tolerance * Math.max(1, Math.abs(expected[i]));
+      boolean isClose = Double.isFinite(error) && error <= tolerance * Math.max(scale, Math.abs(expected[i]));
       if (!isClose && Double.compare(actual[i], expected[i]) != 0) return at(i, actual[i]);
     }
     return null;

@@ -45,14 +45,15 @@ public final class OpTimings {
         .forEach(name -> {
           // The name goes first, so that it shows which row killed the JVM.
           System.out.println("start\t" + name);
-          System.out.println("row\t" + name + "\t" + time(rows.get(name)));
+          System.out.println("row\t" + name + "\t" + time(rows.get(name), name.contains(" large") ? 0.25 : 0.04));
         });
   }
 
-  private static String time(Supplier<TabledCall> row) {
+  /** Large results need the longer warm-up, before the first collection gives their memory back for reuse. */
+  private static String time(Supplier<TabledCall> row, double warmUpSeconds) {
     try {
       TabledCall call = row.get();
-      double seconds = Timings.repeat(call::run, 0.03);
+      double seconds = Timings.repeat(call::run, warmUpSeconds);
       return String.valueOf(1e6 * (seconds > 0.1 ? seconds : Timings.median(call::run, 0.006)));
     } catch (RuntimeException failure) {
       return Recorder.ERROR + failure.toString().replaceAll("\\s+", " ");
