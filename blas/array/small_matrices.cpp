@@ -44,7 +44,8 @@ ND4J_BODY T dot(const T* x, const T* y, int64_t begin, int64_t end) {
 template <class T>
 ND4J_BODY T scale_of(const T* x, int64_t begin, int64_t end) {
   T largest = 0;
-  for (int64_t i = begin; i < end; ++i) largest = std::fabs(x[i]) > largest || x[i] != x[i] ? std::fabs(x[i]) : largest;
+  for (int64_t i = begin; i < end; ++i)
+    largest = std::fabs(x[i]) > largest || std::isnan(x[i]) ? std::fabs(x[i]) : largest;
   return largest;
 }
 

@@ -21,7 +21,7 @@ struct Digamma : OnReals<1, 40> {
     series = fma(z, series, V(1.0 / 12));
     const V positive = log(far) - fma(z, series, V(0.5) * inverse) - steps;
     const V fraction = x - rint(x);
-    const V cotangent = select(fraction == V(0), fraction / fraction, pi / tan(pi * fraction));
+    const V cotangent = select(fraction == V(0), V(0) / fraction, pi / tan(pi * fraction));
     return select(reflects, positive - cotangent, positive);
   }
 };

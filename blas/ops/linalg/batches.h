@@ -8,12 +8,12 @@
 
 namespace nd4j::ops {
 
-inline const NDArray& matrices(const NDArray& x, std::string_view name = "x") {
+inline NDArray matrices(const NDArray& x, std::string_view name = "x") {
   require(x.rank() >= 2, "{} {} does not hold matrices", name, x);
   return x;
 }
 
-inline const NDArray& square_matrices(const NDArray& x, std::string_view name = "x") {
+inline NDArray square_matrices(const NDArray& x, std::string_view name = "x") {
   require(x.rank() >= 2 && x.shape(-1) == x.shape(-2), "{} {} does not hold square matrices", name, x);
   return x;
 }

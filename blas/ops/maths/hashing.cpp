@@ -4,6 +4,7 @@
 #include "ops/maths/hashing.h"
 
 #include <bit>
+#include <cmath>
 
 #include "backend/for_each.h"
 #include "backend/loop.h"
@@ -24,7 +25,7 @@ struct HashChunk {
     if constexpr (std::is_integral_v<T>) {
       return value;
     } else {
-      return value == value ? std::bit_cast<uint64_t>(double{value} + 0.0) : 0x7ff8000000000000;
+      return std::isnan(value) ? 0x7ff8000000000000 : std::bit_cast<uint64_t>(double{value} + 0.0);
     }
   }
 
