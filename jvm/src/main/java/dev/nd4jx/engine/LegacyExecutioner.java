@@ -192,7 +192,7 @@ public abstract class LegacyExecutioner extends DefaultOpExecutioner {
     op.validateDataTypes(context);
     if (op instanceof BaseReduceOp && ((BaseReduceOp) op).isEmptyReduce()) {
       // The TensorFlow importer offers a z of the shape that reducing every axis would give.
-      boolean needsResult = z == null || (context != null && z.length() != x.length());
+      boolean needsResult = z == null || (z.length() == 1 && x.length() != 1);
       setZ(needsResult ? x.dup() : z.assign(x), op, context);
       return;
     }
