@@ -1,11 +1,25 @@
 #pragma once
 
-// Recurrent layers.
+// Recurrent layers and attention.
 
 #include "ops/families.h"
 
 namespace nd4j::ops {
 
-inline void add_recurrent_topic(OpList&) {}
+void add_attention_ops(OpList& ops);
+void add_grus(OpList& ops);
+void add_lstm_layers(OpList& ops);
+void add_lstm_variants(OpList& ops);
+void add_simple_rnns(OpList& ops);
+void add_srus(OpList& ops);
+
+inline void add_recurrent_topic(OpList& ops) {
+  add_attention_ops(ops);
+  add_grus(ops);
+  add_lstm_layers(ops);
+  add_lstm_variants(ops);
+  add_simple_rnns(ops);
+  add_srus(ops);
+}
 
 }  // namespace nd4j::ops
