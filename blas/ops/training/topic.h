@@ -6,8 +6,18 @@
 
 namespace nd4j::ops {
 
+void add_losses(OpList& ops);
+void add_cross_entropies(OpList& ops);
+void add_ctc_losses(OpList& ops);
+void add_ctc_beam(OpList& ops);
 void add_updaters(OpList& ops);
 
-inline void add_training_topic(OpList& ops) { add_updaters(ops); }
+inline void add_training_topic(OpList& ops) {
+  add_losses(ops);
+  add_cross_entropies(ops);
+  add_ctc_losses(ops);
+  add_ctc_beam(ops);
+  add_updaters(ops);
+}
 
 }  // namespace nd4j::ops

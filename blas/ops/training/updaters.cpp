@@ -5,6 +5,7 @@
 
 #include "core/require.h"
 #include "nd4j/elementwise.h"
+#include "ops/argument_inputs.h"
 #include "ops/training/topic.h"
 
 namespace nd4j::ops {
@@ -151,9 +152,26 @@ OpDef updater_op(const Updater& updater) {
   return op;
 }
 
+void apply_sgd(const OpContext& op, Exprs& out) {
+  const NDArray& parameters = op.input(0);
+  require(op.input(1).shape() == parameters.shape(), "the gradient {} must have the shape of the parameters {}",
+          op.input(1), parameters);
+  const double rate = op.has_input(2) ? single_number(op, 2, "rate").as<double>() : op.float_arg(0, "rate");
+  out.push_back(parameters - cast(op.input(1), parameters.dtype()) * rate);
+}
+
 }  // namespace
 
 void add_updaters(OpList& ops) {
+  ops.push_back(
+      {.name = "apply_sgd",
+       .synonyms = {"ApplyGradientDescent"},
+       .summary = "parameters - rate * gradient",
+       .arguments = "floats, unless given as an input: rate",
+       .inputs = {{"parameters", kFloats}, {"gradient", kFloats}, {"rate", kNumbers, Presence::Optional, true}},
+       .outputs = {{"z", kFloats}},
+       .listing = {2, 1, true, -2},
+       .expressions = apply_sgd});
   const std::vector<std::string> of_adam{"rate", "beta1", "beta2", "epsilon"};
   const Updater updaters[] = {
       {"sgd_updater", "A step of plain gradient descent", {}, {"rate"}, sgd},
