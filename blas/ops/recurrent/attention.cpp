@@ -151,6 +151,7 @@ void backward_group(const Attention& attention, const Blocks& blocks, int64_t gr
 
 void attend(const Attention& attention, const NDArray& out, const std::optional<NDArray>& weights) {
   if (!has_scores(attention) || (out.size() == 0 && !weights)) return out.assign(0);
+  const Workspace::Scope recycles(nullptr);  // An arena would keep every block.
   const Blocks blocks(attention, 1);
   const int64_t runs = blocks.runs();
   backend::run_tasks(blocks.groups() * runs, blocks.nanoseconds_per_group() / static_cast<double>(runs),
@@ -179,6 +180,7 @@ void attend_backward(const Attention& attention, const NDArray& d_out, const Att
     if (out) out->assign(0);
     return;
   }
+  const Workspace::Scope recycles(nullptr);
   const Blocks blocks(attention, 2);
   backend::run_tasks(blocks.groups(), 3 * blocks.nanoseconds_per_group(), [&](int64_t begin, int64_t end) {
     for (int64_t group = begin; group < end; ++group) backward_group(attention, blocks, group, d_out, gradients, out);

@@ -1,6 +1,9 @@
 #include "ops/recurrent/step_loop.h"
 
+#include <list>
+
 #include "backend/primitives.h"
+#include "backend/repeated_map.h"
 #include "backend/tasks.h"
 #include "nd4j/settings.h"
 #include "ops/recurrent/sequences.h"
@@ -71,31 +74,33 @@ class StepLoop::ProductRunner {
 
 class StepLoop::PassRunner {
  public:
-  PassRunner(const Pass& pass, int64_t begin, int64_t end) : program_(pass.program) {
-    for (size_t i = 0; i < program_.inputs.size(); ++i) {
-      if (program_.inputs[i].rank() == 3) inputs_.push_back({i, Cursor(program_.inputs[i], begin, end)});
+  PassRunner(const Pass& pass, int64_t begin, int64_t end) : program_(pass.program), targets_(pass.targets) {
+    for (View& input : program_.inputs) {
+      if (input.rank() == 3) moving_.push_back({&input, Cursor(input, begin, end)});
     }
-    for (const View& target : pass.targets) targets_.emplace_back(target, begin, end);
+    for (View& target : targets_) {
+      moving_.push_back({&target, Cursor(target, begin, end)});
+      outputs_.push_back(&target);
+    }
   }
 
   void run(int64_t step) {
-    for (const Input& input : inputs_) program_.inputs[input.index] = input.cursor.at(step);
-    SmallVector<View, 8> targets;
-    SmallVector<const View*, 8> outputs;
-    for (const Cursor& cursor : targets_) targets.push_back(cursor.at(step));
-    for (const View& target : targets) outputs.push_back(&target);
-    backend::map(program_, outputs);
+    for (const Moving& operand : moving_) *operand.view = operand.cursor.at(step);
+    if (!map_) map_.emplace(program_, outputs_);
+    map_->run(outputs_);
   }
 
  private:
-  struct Input {
-    size_t index;
+  struct Moving {
+    View* view;
     Cursor cursor;
   };
 
   Program program_;
-  SmallVector<Input, 12> inputs_;
-  SmallVector<Cursor, 8> targets_;
+  SmallVector<View, 8> targets_;
+  SmallVector<const View*, 8> outputs_;
+  SmallVector<Moving, 16> moving_;
+  std::optional<backend::RepeatedMap> map_;
 };
 
 void StepLoop::multiply(const NDArray& x, const NDArray& weights, const NDArray& out, double beta) {
@@ -139,8 +144,7 @@ void StepLoop::assign(const NDArray& target, const Expr& value) {
 }
 
 void StepLoop::run_examples(int64_t begin, int64_t end) const {
-  std::vector<std::variant<ProductRunner, PassRunner>> runners;
-  runners.reserve(stages_.size());
+  std::list<std::variant<ProductRunner, PassRunner>> runners;  // A PassRunner points into itself.
   for (const auto& stage : stages_) {
     if (const auto* product = std::get_if<Product>(&stage)) {
       runners.emplace_back(std::in_place_type<ProductRunner>, *product, begin, end);

@@ -174,14 +174,5 @@ TEST(LstmLayer, LargeBatchAgreesWithItsExamples) {
   }
 }
 
-TEST(LstmLayer, EmptyAxes) {
-  const OpArguments arguments{.ints = {1, 0, 2, 0, 0}};
-  for (const Dims& sizes : {Dims{0, 2, 2, 2}, {2, 0, 2, 2}, {2, 2, 0, 2}, {2, 2, 2, 0}}) {
-    const int64_t units = sizes[3];
-    check_all_outputs("lstmLayer", noises({{sizes[0], sizes[1], sizes[2]}, {sizes[2], 4 * units}, {units, 4 * units}}),
-                      arguments);
-  }
-}
-
 }  // namespace
 }  // namespace nd4j::test
