@@ -81,7 +81,7 @@ void assign_total(const NDArray& target, const Operand& sequence) {
 
 OptionalArray length_mask(const OptionalArray& lengths, int64_t steps, bool at_end) {
   if (!lengths) return std::nullopt;
-  const NDArray mask = empty({steps, lengths->size(), 1}, DType::Bool);
+  NDArray mask = empty({steps, lengths->size(), 1}, DType::Bool);
   const Expr time = positions({steps, 1, 1});
   mask.assign((at_end ? steps - 1 - time : time) < cast(lengths->flatten().expand_dims(1), DType::Int64));
   return mask;
