@@ -53,7 +53,7 @@ def all_calls() -> Iterator[Call]:
         for size, choice in (("small", r"\1"), ("large", r"\2")):
             for line in filter(None, re.sub(r"\{([^:}]*):([^}]*)}", choice, text).splitlines()):
                 ops, inputs, *arguments, torch, numpy = (re.split(r" *(?<= )\|(?= |$) *", line) + [""] * 8)[:8]
-                operands = inputs.removeprefix("@first").split()
+                operands = inputs.removeprefix("@first").removeprefix("@into").split()
                 for op in ops.split() if (torch or numpy) and "UTF8" not in inputs else ():
                     yield Call(op, size, operands, [cell.split() for cell in arguments], torch, numpy)
 

@@ -17,9 +17,18 @@ void accumulate(std::span<const NDArray> inputs, const NDArray& z);
 // and then the entries. Entry +(i + 1) or -(i + 1) stands for plus or minus the threshold at element i, and 0 for
 // nothing. `encoding` is the address of one in the backend's memory, with its header filled in.
 
+struct EncodingHeader {
+  int32_t entry_count;
+  int32_t length;
+  float threshold;
+  int32_t kind;
+};
+
 // Moves the threshold from the first elements that reach it into the entries.
 void encode_threshold(const NDArray& x, void* encoding);
-// Adds the entries to z.
+// Throws unless the entries are in range for z.
+void check_threshold_entries(const void* encoding, const NDArray& z);
+// Checks the entries, and adds them to z.
 void decode_threshold(const void* encoding, const NDArray& z);
 
 }  // namespace nd4j::legacy

@@ -19,6 +19,10 @@ namespace {
 
 constexpr int64_t kGap = 2;
 constexpr double kImpossible = -std::numeric_limits<double>::infinity();
+// The logarithm of a probability too small to matter beside 1. Stopping here avoids slow subnormal numbers.
+constexpr double kNegligible = -60;
+// In a narrower frame, building an expression costs more than its vectors save.
+constexpr int64_t kLeastVectorWidth = 96;
 
 struct Lattice {
   const int64_t* labels;
@@ -68,6 +72,25 @@ struct FillEmissions {
   }
 };
 
+// One state of a step forward, for narrow frames.
+template <class T>
+struct Arrive {
+  const T* previous;
+  const T* skips;
+  const T* emissions;
+  T* arrivals;
+
+  ND4J_BODY void operator()(int64_t i) const {
+    const T ways[] = {previous[i], previous[i - 1], previous[i - 2] + skips[i]};
+    const T highest = std::max({ways[0], ways[1], ways[2]});
+    arrivals[i] = emissions[i] + highest;
+    if (std::isinf(arrivals[i])) return;
+    T total = 0;
+    for (const T way : ways) total += way == highest ? 1 : std::isinf(way) ? 0 : std::exp(way - highest);
+    arrivals[i] += std::log(total);
+  }
+};
+
 template <class T>
 struct SubtractPosteriors {
   Lattice lattice;
@@ -112,9 +135,7 @@ class Alignment {
     arrivals_.assign(kImpossible);
     const int64_t starts = std::min<int64_t>(2, lattice_.pitch() - kGap);
     by_sequence(arrivals_, 0, starts).assign(by_sequence(emissions_, 0, starts));
-    const NDArray skips = states(skips_, 0);
-    for (int64_t frame = 1; frame <= lattice_.frames; ++frame)
-      states(arrivals_, frame).assign(states(emissions_, frame) + neighbours(arrivals_, frame - 1, -1, skips));
+    for (int64_t frame = 1; frame <= lattice_.frames; ++frame) arrive(frame);
     log_likelihoods_ = max(by_sequence(arrivals_, lattice_.frames, lattice_.pitch() - kGap), 1, true);
   }
 
@@ -129,7 +150,9 @@ class Alignment {
     for (int64_t frame = lattice_.frames - 1; frame >= 0; --frame) {
       const Expr rest = neighbours(emissions_, frame + 1, 1, skips);
       const NDArray targets[] = {states(emissions_, frame), states(arrivals_, frame)};
-      const Expr values[] = {targets[0] + rest, exp(targets[1] + rest - states(totals, 0))};
+      const Expr joint = targets[1] + rest - states(totals, 0);
+      const Expr posterior = where(joint < kNegligible, 0, exp(maximum(joint, kNegligible)));
+      const Expr values[] = {targets[0] + rest, posterior};
       assign_all(targets, values);
     }
     const NDArray counts = logical_and(is_possible, positions({lattice_.frames}) < frame_counts_.expand_dims(1));
@@ -140,6 +163,17 @@ class Alignment {
 
  private:
   static constexpr DType kType = dtype_of<T>;
+
+  void arrive(int64_t frame) const {
+    if (lattice_.width() >= kLeastVectorWidth) {
+      states(arrivals_, frame)
+          .assign(states(emissions_, frame) + neighbours(arrivals_, frame - 1, -1, states(skips_, 0)));
+      return;
+    }
+    const auto at = [&](const NDArray& table, int64_t row) { return table.data<T>() + lattice_.first_state(row, 0); };
+    backend::for_each(lattice_.width() - 2 * kGap, 10,
+                      Arrive<T>{at(arrivals_, frame - 1), at(skips_, 0), at(emissions_, frame), at(arrivals_, frame)});
+  }
 
   [[nodiscard]] NDArray states(const NDArray& table, int64_t frame, int64_t shift = 0) const {
     return table.restrided({lattice_.width() - 2 * kGap}, {1}, lattice_.first_state(frame, 0) + shift);
@@ -154,8 +188,11 @@ class Alignment {
     const NDArray stay = states(table, frame);
     const NDArray step = states(table, frame, direction);
     const Expr skip = states(table, frame, 2 * direction) + skips;
-    const Expr shift = maximum(maximum(stay, step), maximum(skip, std::numeric_limits<T>::lowest()));
-    return shift + log(exp(stay - shift) + exp(step - shift) + exp(skip - shift));
+    const Expr higher = maximum(stay, step);
+    const Expr highest = maximum(higher, skip);
+    const Expr shift = maximum(highest, std::numeric_limits<T>::lowest());
+    const auto share = [&](const Expr& other) { return exp(maximum(other - shift, kNegligible)); };
+    return highest + log(share(minimum(stay, step)) + share(minimum(higher, skip)) + 1);
   }
 
   NDArray scores_;

@@ -29,10 +29,11 @@ Exprs squared_error(const LossCall& call) {
 Exprs huber(const LossCall& call) {
   const double delta = call.op.floats[0];
   const Expr error = call.predictions - call.labels;
-  const Expr slope = clip(error, -delta, delta);
-  const Expr terms = slope * (error - slope * 0.5);
+  const Expr distance = abs(error);
+  const Expr near = minimum(distance, delta);
+  const Expr terms = near * (distance + near * -0.5);
   if (!call.wants_slopes) return {terms};
-  return of_difference(terms, slope);
+  return of_difference(terms, clip(error, -delta, delta));
 }
 
 Exprs hinge(const LossCall& call) {

@@ -75,7 +75,7 @@ Exprs ada_delta(const Step& step) {
   const double rho = step.settings[0];
   const double epsilon = step.settings[1];
   const Expr squares = moving_average(step.state[0], square(step.gradient), rho);
-  const Expr update = step.gradient * sqrt(step.state[1] + epsilon) / sqrt(squares + epsilon);
+  const Expr update = step.gradient * sqrt((step.state[1] + epsilon) / (squares + epsilon));
   return {update, squares, moving_average(step.state[1], square(update), rho)};
 }
 

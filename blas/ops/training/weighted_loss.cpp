@@ -66,8 +66,8 @@ class Weighting {
   void forward() const {
     const NDArray& out = op_.output(0);
     if (mode_ == Mode::None) return out.reshape(terms().shape()).assign(weighted());
-    if (mode_ == Mode::Sum) return out.assign(Reduction::sum(weighted()));
-    out.assign(per_weight(sum(weighted())));
+    const Expr total = weights_.size() == 1 ? sum(terms()) * cast(weights_, type_) : Expr(sum(weighted()));
+    out.assign(mode_ == Mode::Sum ? total : per_weight(total));
   }
 
   // The gradients of the reduced loss; with no reduction, those of the sum.

@@ -58,10 +58,16 @@ Number gradient(int64_t i) {
   return std::exp(kScores.elements[i]) - paths.through[i % std::ssize(paths.through)] / paths.probability;
 }
 
+Number padded_label(int64_t i) { return i % 20 < 2 ? kLabels.elements[i / 20 * 2 + i % 20] : -1; }
+
 std::vector<Case> loss_rows(const Values& expected) {
   return {{.name = "sums_over_paths",
            .inputs = {kLabels, kScores, kLabelCounts, kFrameCounts},
            .arguments = {.ints = {kBlank}},
+           .expect = {expected},
+           .tolerance = {16, 1}},
+          {.name = "ignores_wide_padding",
+           .inputs = {generated({4, 20}, padded_label).as(DType::Int64), kScores, kLabelCounts, kFrameCounts},
            .expect = {expected},
            .tolerance = {16, 1}},
           {.name = "rejects_an_unknown_label",

@@ -20,9 +20,11 @@ final class TabledCall {
   private static final Pattern INPUT =
       Pattern.compile("(?<kind>[+~@]?)(?<shape>scalar|[\\dx]+)(?:(?<rule>=|<<|<)(?<values>[^:]*))?(?::(?<type>\\w+))?");
   private static final String IN_PLACE = "@first";
+  private static final String INTO_INPUTS = "@into";
 
   private final String name;
   private final boolean isInPlace;
+  private final boolean isIntoInputs;
   private final INDArray[] inputs;
   private final long[] integers;
   private final double[] floats;
@@ -33,7 +35,9 @@ final class TabledCall {
     this.name = name;
     List<String> operands = List.of(Tables.words(row, firstColumn));
     isInPlace = operands.contains(IN_PLACE);
-    inputs = operands.stream().skip(isInPlace ? 1 : 0).map(text -> input(text, samples)).toArray(INDArray[] ::new);
+    isIntoInputs = operands.contains(INTO_INPUTS);
+    int markers = isInPlace || isIntoInputs ? 1 : 0;
+    inputs = operands.stream().skip(markers).map(text -> input(text, samples)).toArray(INDArray[] ::new);
     integers = Arrays.stream(Tables.words(row, firstColumn + 1)).mapToLong(Long::parseLong).toArray();
     floats = Arrays.stream(Tables.words(row, firstColumn + 2)).mapToDouble(Double::parseDouble).toArray();
     String[] flags = Tables.words(row, firstColumn + 3);
@@ -48,8 +52,16 @@ final class TabledCall {
     op.addTArgument(floats);
     op.addBArgument(bools);
     op.addDArgument(dtypes);
+    if (isIntoInputs) useInputsAsOutputs(op);
     INDArray[] outputs = Nd4j.exec(op);
     return isInPlace ? new INDArray[] {inputs[0]} : outputs;
+  }
+
+  private void useInputsAsOutputs(DynamicCustomOp op) {
+    var shapes = Nd4j.getExecutioner().calculateOutputShape(op);
+    for (int i = 0; i < shapes.size(); i++)
+      op.addOutputArgument(i < inputs.length ? inputs[i] : Nd4j.create(shapes.get(i)));
+    op.setInplaceCall(true);
   }
 
   private static INDArray input(String text, Samples samples) {
