@@ -78,7 +78,8 @@ Exprs pairwise_squared_error(const LossCall& call) {
   const Expr error = call.predictions - call.labels;
   const AxisSet axes = example_axes(call.op);
   const Dims shape = reduced_shape(error.shape(), axes, true);
-  const auto count = static_cast<double>(call.op.input(0).size() / std::max<int64_t>(element_count(shape), 1));
+  const int64_t per_example = call.op.input(0).size() / std::max<int64_t>(element_count(shape), 1);
+  const auto count = static_cast<double>(per_example);
   if (count < 2) return of_difference(zeros(shape, error.dtype()), zeros(error.shape(), error.dtype()));
   const NDArray terms =
       Reduction(error, {Reducer::SquaredDeviations, axes, (count - 1) / 4}, error.dtype(), true).eval();

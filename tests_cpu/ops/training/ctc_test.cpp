@@ -117,5 +117,13 @@ const OpTable kTables[] = {
        .error = "nBest must be from 1 to the beam width 2"}}},
 };
 
+TEST(Ctc, TakesNoFramesAndNoLabels) {
+  const NDArray none = zeros({2}, DType::Int32);
+  const std::vector<NDArray> inputs{zeros({2, 0}, DType::Int32), zeros({2, 0, 3}), none, none};
+  EXPECT_TRUE(matches(call("ctc_loss", inputs)[0], row({0, 0})));
+  EXPECT_EQ(call("ctc_loss_grad", inputs)[0].size(), 0);
+  EXPECT_TRUE(matches(call("ctc_beam", {inputs[1], none})[1], matrix({{0}, {0}})));
+}
+
 }  // namespace
 }  // namespace nd4j::test

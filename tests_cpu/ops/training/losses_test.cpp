@@ -90,6 +90,12 @@ struct LossTables {
         add_gradient_rows(backward, base);
       }
     }
+    base.name = "takes_no_examples";
+    base.inputs = {filled({0, 3}, 0), single(2), filled({0, 3}, 0)};
+    base.expect = {single(0)};
+    forward.push_back(base);
+    base.expect = {base.inputs[0], single(0), base.inputs[0]};
+    backward.push_back(base);
     for (std::vector<Case>* rows : {&forward, &backward}) {
       const auto refuses = [&](const char* name, const Values& given_weights, const Values& labels, const char* error) {
         rows->push_back(
@@ -116,10 +122,6 @@ const LossTables kLosses[] = {
      {{.name = "gives_0_when_nothing_has_weight",
        .inputs = {row({1, 2}), row({0, 0}), row({3, 5})},
        .arguments = {.ints = {2}},
-       .expect = {single(0)}},
-      {.name = "gives_0_for_no_terms",
-       .inputs = {filled({0, 3}, 0), single(1), filled({0, 3}, 0)},
-       .arguments = {.ints = {3}},
        .expect = {single(0)}}}},
     {"mean_sqerr_loss", {.ints = {0}}, elementwise([](Number x, Number y) { return (x - y) * (x - y); })},
     {"huber_loss", {.ints = {0}, .floats = {0.625}}, elementwise([](Number x, Number y) {
