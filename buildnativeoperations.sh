@@ -5,7 +5,8 @@ usage() {
   cat <<'END'
 Usage: ./buildnativeoperations.sh [OPTION]... [clean]
 
-Sets up the dependencies and builds blasbuild/<chip>/blas/libnd4j<chip>.so. An empty value means the default.
+Sets up the dependencies and builds blasbuild/<chip>/blas/libnd4j<chip>.so and blasbuild/<chip>/bin/nd4j.
+An empty value means the default.
 
       --demo [FOLDER]         Then train a classifier on FOLDER's MNIST-format files (default: generated data)
       --jvm                   Then build the chip's ND4J backend jar and install it with Maven (needs a JDK and mvn)
@@ -173,9 +174,9 @@ if [[ -e $build/setup.txt && $(<"$build/setup.txt") != "$setup" ]]; then rm -rf 
 mkdir -p "$build"
 echo "$setup" >"$build/setup.txt"
 
-targets=(nd4j)
-if $benchmark; then targets+=(time_rows); fi
-if $tests; then targets+=(runtests time_rows); fi
+targets=(nd4j nd4j_command)
+if $benchmark; then targets+=(time_rows time_ops); fi
+if $tests; then targets+=(runtests time_rows time_ops); fi
 if $demo; then targets+=(train_classifier); fi
 
 cmake -S "$root" -B "$build" --log-level=WARNING -DCMAKE_BUILD_TYPE=$build_type -DBUILD_SHARED_LIBS=$shared \

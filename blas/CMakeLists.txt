@@ -21,3 +21,4 @@ target_link_options(nd4j PRIVATE LINKER:--exclude-libs,ALL LINKER:--version-scri
 set_target_properties(nd4j PROPERTIES LINK_DEPENDS ${exports})
 
 add_subdirectory(backend/${ND4J_CHIP})
+add_subdirectory(graph)

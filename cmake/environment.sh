@@ -30,7 +30,7 @@ conda_environment() {
 
 # Puts the pinned compiler, build tools and libraries where CMake finds them.
 use_toolchain() {
-  local machine platform=linux-64 openblas
+  local machine platform=linux-64 openblas flatbuffers
   machine=$(uname -m)
   [[ $machine == aarch64 ]] && platform=linux-aarch64
   ND4J_TOOLCHAIN=$(conda_environment toolchain "gxx_$platform=14" "sysroot_$platform=2.28" '_openmp_mutex=*=*gnu' \
@@ -38,8 +38,9 @@ use_toolchain() {
     cmake=4 ninja=1 ccache=4 patchelf) || return 1
   # On its own, because its package would swap libgomp for LLVM's OpenMP, which spins for 200 ms when idle.
   openblas=$(conda_environment openblas --no-deps 'openblas=0.3.34=openmp*' 'libopenblas=0.3.34=openmp*') || return 1
+  flatbuffers=$(conda_environment flatbuffers flatbuffers=25) || return 1
   export PATH=$ND4J_TOOLCHAIN/bin:$PATH
-  export CMAKE_PREFIX_PATH=$ND4J_TOOLCHAIN:$openblas
+  export CMAKE_PREFIX_PATH=$ND4J_TOOLCHAIN:$openblas:$flatbuffers
   export CC=$ND4J_TOOLCHAIN/bin/$machine-conda-linux-gnu-gcc CXX=$ND4J_TOOLCHAIN/bin/$machine-conda-linux-gnu-g++
   export LDFLAGS=-Wl,-rpath,$ND4J_TOOLCHAIN/lib,-rpath-link,$ND4J_TOOLCHAIN/lib
   export CMAKE_GENERATOR=Ninja CMAKE_C_COMPILER_LAUNCHER=ccache CMAKE_CXX_COMPILER_LAUNCHER=ccache

@@ -4,6 +4,7 @@
 #   --benchmark [PART]...  Only time both backends. Parts: start small large MLP LENET LSTM
 #   --benchmark-ops [PATTERN]       Only time the named ops of benchmarks/ops on both backends
 #   --conformance FOLDER [PATTERN]  Only import and run TensorFlow graphs, and compare with their recorded results
+#   --conformance-saved FOLDER [PATTERN]  The same, but save each graph and have the nd4j command run the file
 set -euo pipefail
 folder=$(realpath -m -- "${2:-.}")
 cd "$(dirname "${BASH_SOURCE[0]}")"
@@ -20,10 +21,12 @@ case ${1:-} in
     maven process-classes
     program Differential "${@:2}"
     ;;
-  --conformance)
+  --conformance | --conformance-saved)
+    options=()
+    if [[ $1 == *saved ]]; then options=("-Dcommand=$PWD/../blasbuild/cpu/bin/nd4j"); fi
     rm -f conformance/target/dependency/nd4jx-*
     mvn --batch-mode --quiet --file conformance process-classes
-    exec java -cp 'conformance/target/classes:conformance/target/dependency/*' dev.nd4jx.conformance.Conformance \
+    exec java "${options[@]}" -cp 'conformance/target/classes:conformance/target/dependency/*' dev.nd4jx.conformance.Conformance \
       "$folder" "${@:3}"
     ;;
   --benchmark | --benchmark-ops)

@@ -7,6 +7,7 @@
 
 #include "abi/guard.h"
 #include "abi/storage.h"
+#include "graph/model.h"
 #include "legacy/legacy.h"
 #include "nd4j/factories.h"
 #include "nd4j/op.h"
@@ -56,22 +57,28 @@ const char* kept(std::string text) {
   return texts.insert(std::move(text)).first->c_str();
 }
 
-std::string op_records(const std::vector<const OpDef*>& ops) {
+template <class Names>
+std::string op_records(std::string_view name, const Names& synonyms, const Listing& listing) {
+  const std::string fields = fmt::format(":{}:{}:{}:{:d}:{}:{}:;", op_hash(name), listing.inputs, listing.outputs,
+                                         listing.in_place, listing.floats, listing.ints);
+  std::string text = std::string(name) + fields;
+  for (const auto& synonym : synonyms) text += std::string(synonym) + fields;
+  return text;
+}
+
+// SameDiff needs the hashes of the graph's own ops too, to save and load models.
+std::string all_op_records() {
   std::string text;
-  for (const OpDef* op : ops) {
-    const Listing& listing = op->listing;
-    const std::string fields = fmt::format(":{}:{}:{}:{:d}:{}:{}:;", op_hash(op->name), listing.inputs, listing.outputs,
-                                           listing.in_place, listing.floats, listing.ints);
-    text += op->name + fields;
-    for (const std::string& synonym : op->synonyms) text += synonym + fields;
-  }
+  for (const OpDef* op : registered_ops()) text += op_records(op->name, op->synonyms, op->listing);
+  for (const graph::GraphOp& op : graph::graph_ops())
+    text += op_records(op.names[0], std::span(op.names).subspan(1), op.listing);
   return text;
 }
 
 }  // namespace
 
 const char* getAllCustomOps() noexcept {
-  return guarded([] { return kept(op_records(registered_ops())); });
+  return guarded([] { return kept(all_op_records()); });
 }
 
 int execCustomOp(void** /*extra*/, int64_t hash, void** inputBuffers, void** inputShapes, int numInputs,

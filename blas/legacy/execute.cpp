@@ -258,6 +258,23 @@ void execute(const Call& call) {
   });
 }
 
+Expr expression_of(const Call& call) {
+  const Family& family = kFamilies[call.family];
+  check_dtypes(call, family);
+  const NDArray& x = *call.x;
+  const NDArray y = family.second == Second::None        ? x
+                    : family.second == Second::Broadcast ? spanning(*call.y, x, resolve_axes(call.axes, x.rank()))
+                    : call.y->size() == 1                ? call.y->reshape({})
+                                                         : *call.y;
+  return cast(family.maps->find(call.op)->value(operands_of(call, family, x, y)), call.z->dtype());
+}
+
+bool exists(Nd4jFamily family, int op) {
+  bool found = false;
+  visit_table(kFamilies[family], [&](const auto& table) { found = table.find(op) != nullptr; });
+  return found;
+}
+
 std::vector<ListedOp> list_ops() {
   std::vector<ListedOp> listed;
   for (const Family& family : kFamilies) {

@@ -32,6 +32,10 @@ struct Call {
 // Checks the call, then writes z. Errors name the op.
 void execute(const Call& call);
 
+// What an op of an element-wise family would write to z, of which only the dtype counts. y broadcasts against x.
+Expr expression_of(const Call& call);
+bool exists(Nd4jFamily family, int op);
+
 struct ListedOp {
   Nd4jFamily family;
   std::string_view family_name;  // Such as "transform_same".

@@ -20,8 +20,11 @@ typedef struct OpaqueContext OpaqueContext;
 typedef struct OpaqueDataBuffer OpaqueDataBuffer;
 typedef struct OpaqueLaunchContext OpaqueLaunchContext;
 typedef struct OpaqueRandomGenerator OpaqueRandomGenerator;
+typedef struct OpaqueResultWrapper OpaqueResultWrapper;
 typedef struct OpaqueShapeList OpaqueShapeList;
 typedef struct OpaqueTadPack OpaqueTadPack;
+typedef struct OpaqueVariable OpaqueVariable;
+typedef struct OpaqueVariablesSet OpaqueVariablesSet;
 
 /* Errors are per thread. A failure sets the code, and only lastErrorMessage clears it. */
 ND4J_EXPORT int lastErrorCode(void) ND4J_NOEXCEPT;
@@ -432,6 +435,33 @@ ND4J_EXPORT bool isMinimalRequirementsMet(void) ND4J_NOEXCEPT;
 ND4J_EXPORT bool isOptimalRequirementsMet(void) ND4J_NOEXCEPT;
 ND4J_EXPORT void setVedaDeviceLibFolder(const char* path) ND4J_NOEXCEPT;
 ND4J_EXPORT const char* buildInfo(void) ND4J_NOEXCEPT;
+
+/* Graphs, with arrays in host memory. These are given no length, so they cannot verify a buffer: pass only trusted
+ * ones, and use nd4j/c_graph.h for others. */
+ND4J_EXPORT OpaqueResultWrapper* executeFlatGraph(void** extra, void* flatBufferPointer) ND4J_NOEXCEPT;
+ND4J_EXPORT int64_t getResultWrapperSize(OpaqueResultWrapper* result) ND4J_NOEXCEPT;
+ND4J_EXPORT void* getResultWrapperPointer(OpaqueResultWrapper* result) ND4J_NOEXCEPT;
+ND4J_EXPORT void deleteResultWrapper(void* result) ND4J_NOEXCEPT;
+ND4J_EXPORT int registerGraph(void** extra, int64_t graphId, void* flatBufferPointer) ND4J_NOEXCEPT;
+ND4J_EXPORT int unregisterGraph(void** extra, int64_t graphId) ND4J_NOEXCEPT;
+ND4J_EXPORT OpaqueVariablesSet* executeStoredGraph(void** extra, int64_t graphId, void** inputBuffers,
+                                                   void** inputShapes, int* inputIndices, int numInputs) ND4J_NOEXCEPT;
+ND4J_EXPORT int64_t getVariablesSetSize(OpaqueVariablesSet* set) ND4J_NOEXCEPT;
+ND4J_EXPORT int getVariablesSetStatus(OpaqueVariablesSet* set) ND4J_NOEXCEPT;
+ND4J_EXPORT OpaqueVariable* getVariable(OpaqueVariablesSet* set, int64_t i) ND4J_NOEXCEPT;
+ND4J_EXPORT int getVariableId(OpaqueVariable* variable) ND4J_NOEXCEPT;
+ND4J_EXPORT int getVariableIndex(OpaqueVariable* variable) ND4J_NOEXCEPT;
+ND4J_EXPORT const char* getVariableName(OpaqueVariable* variable) ND4J_NOEXCEPT;
+ND4J_EXPORT const int64_t* getVariableShape(OpaqueVariable* variable) ND4J_NOEXCEPT;
+ND4J_EXPORT void* getVariableBuffer(OpaqueVariable* variable) ND4J_NOEXCEPT;
+ND4J_EXPORT void deleteVariablesSet(OpaqueVariablesSet* set) ND4J_NOEXCEPT;
+
+/* Scopes are not supported, and report an error. */
+ND4J_EXPORT void* getGraphState(int64_t id) ND4J_NOEXCEPT;
+ND4J_EXPORT void deleteGraphState(void* state) ND4J_NOEXCEPT;
+ND4J_EXPORT int execCustomOpWithScope(void** extra, void* state, int64_t opHash, int64_t* scopes, int numScopes,
+                                      void** inputBuffers, void** inputShapes, int numInputs, void** outputBuffers,
+                                      void** outputShapes, int numOutputs) ND4J_NOEXCEPT;
 
 /* Aggregates are not supported, and report an error. */
 ND4J_EXPORT void execAggregate(void** extra, int opNum, void** args, int numArguments, int64_t** shapeArguments,

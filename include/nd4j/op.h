@@ -75,8 +75,9 @@ struct Listing {
 
 enum class OpEffect : uint8_t {
   Pure,
-  Random,  // Equal inputs may give different outputs.
-  View,    // The output is input 0 under another layout, so a planner need not copy it.
+  Random,     // Equal inputs may give different outputs.
+  View,       // The output is input 0 under another layout, so a planner need not copy it.
+  ShapeOnly,  // The outputs depend on the shapes of the inputs, and on no values but those that shape them.
 };
 
 using Shapes = SmallVector<Shape, 3>;
@@ -103,6 +104,8 @@ struct OpDef {
   bool handles_overlap = false;
   // Whether the body reads what a given output held before, as matmul does with beta. `call` then starts from zeros.
   std::function<bool(const OpContext&)> reads_outputs;
+  // If set, gives the one output as a view of input 0, so that a planner need not copy it.
+  std::function<View(const OpContext&)> view;
   std::string_view topic;  // The page of the op reference. Empty unless the op is built in.
 
   // Whether the shape function reads the values of input i.

@@ -16,7 +16,7 @@ Names captures(const std::string& text, const std::string& pattern) {
   return {std::sregex_token_iterator(text.begin(), text.end(), expression, 1), {}};
 }
 
-const Path kCHeaders[] = {"legacy/NativeOps.h", "nd4j/c_api.h", "nd4j/c_linalg.h"};
+const Path kCHeaders[] = {"legacy/NativeOps.h", "nd4j/c_api.h", "nd4j/c_graph.h", "nd4j/c_linalg.h"};
 
 class Interface : public FileTest {
  protected:

@@ -103,6 +103,7 @@ OpDef view_op(OpDef op, View (*view_of)(const OpContext&)) {
   };
   op.run = [view_of](const OpContext& call) { call.output(0).assign(view_of(call)); };
   op.handles_overlap = true;
+  op.view = view_of;
   return with_strings(std::move(op));
 }
 

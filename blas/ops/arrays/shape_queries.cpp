@@ -13,6 +13,7 @@ struct Answer {
 using Answers = SmallVector<Answer, 2>;
 
 OpDef query(OpDef op, Answers (*answer)(const OpContext&)) {
+  op.effect = OpEffect::ShapeOnly;
   if (op.outputs.empty()) op.outputs = {{"z"}};
   op.shape = [answer](const OpContext& call) {
     Shapes shapes;

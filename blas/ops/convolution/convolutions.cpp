@@ -1,10 +1,12 @@
 // The plain, depthwise, transposed and separable convolutions, with their gradients: ND4J's arguments and formats, on
 // top of Convolution.
 
+#include "ops/convolution/convolutions.h"
+
 #include "core/require.h"
 #include "nd4j/elementwise.h"
 #include "nd4j/factories.h"
-#include "ops/convolution/convolution.h"
+
 #include "ops/convolution/topic.h"
 #include "ops/gradients.h"
 
@@ -25,6 +27,8 @@ class Layer {
 
   // In the caller's order of axes.
   [[nodiscard]] const Dims& result_shape() const { return result_shape_; }
+
+  [[nodiscard]] PlacedConvolution placed(const NDArray& w) const { return {convolution_, grouped(w), format_}; }
 
   void check_bias(const NDArray& bias) const {
     const int64_t channels = format_.channels_first(result_shape_)[1];
@@ -278,6 +282,14 @@ void add_separable(OpList& ops) {
 }
 
 }  // namespace
+
+std::optional<PlacedConvolution> place_convolution(std::string_view op, const OpContext& call) {
+  const bool is_depthwise = op == "depthwise_conv2d";
+  if (!is_depthwise && op != "conv1d" && op != "conv2d" && op != "conv3dnew") return std::nullopt;
+  const NDArray& x = call.input(0);
+  return Layer(is_depthwise ? Kind::Depthwise : Kind::Plain, x.rank() - 2, call.ints, x.shape(), call.input(1))
+      .placed(call.input(1));
+}
 
 void add_convolutions(OpList& ops) {
   const std::string formats = " wFormat 0, 1 and 2 store w as ";

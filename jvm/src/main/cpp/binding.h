@@ -12,6 +12,7 @@
 #include "block_pool.h"
 #include "legacy/NativeOps.h"
 #include "nd4j/c_api.h"
+#include "nd4j/c_graph.h"
 #include "nd4j/c_linalg.h"
 
 // JavaCPP takes the size of every class that it passes.

@@ -67,11 +67,15 @@ public final class HostArray extends NDArray {
     return result(dataType(), shape(), ordering());
   }
 
-  /** Whether the array holds floats that the engine may use now. */
   private static boolean isPlain(INDArray array) {
+    return isUsable(array) && array.data().dataType().isFPType();
+  }
+
+  /** Whether the array has elements in one of our buffers, which the engine may use now. */
+  static boolean isUsable(INDArray array) {
     if (!(array instanceof HostArray) || array.isCompressed() || array.length() == 0) return false;
     DataBuffer elements = array.data();
-    if (!(elements instanceof HostBuffer) || !elements.dataType().isFPType() || array.wasClosed()) return false;
+    if (!(elements instanceof HostBuffer) || array.wasClosed()) return false;
     MemoryWorkspace workspace = elements.getParentWorkspace();
     return workspace == null
         || (workspace.isScopeActive() && workspace.getGenerationId() == elements.getGenerationId());

@@ -1,6 +1,11 @@
 package dev.nd4jx.cpu;
 
 import java.lang.ref.Cleaner;
+import java.nio.ByteBuffer;
+import java.nio.DoubleBuffer;
+import java.nio.FloatBuffer;
+import java.nio.IntBuffer;
+import java.nio.LongBuffer;
 import org.bytedeco.javacpp.DoublePointer;
 import org.bytedeco.javacpp.FloatPointer;
 import org.bytedeco.javacpp.Pointer;
@@ -95,8 +100,55 @@ final class HostBuffer extends BaseCpuDataBuffer {
   }
 
   long firstAddress() {
+    memory.touch();
+    return first;
+  }
+
+  long addressToRead() {
     memory.checkOpen();
     return first;
+  }
+
+  /** Stays the same while nothing can have written the elements. A workspace reuses its memory unseen. */
+  long stamp() {
+    return attached ? HostMemory.UNTRACKED : memory.stamp();
+  }
+
+  @Override
+  public Pointer pointer() {
+    Pointer elements = super.pointer();
+    memory.touch();
+    return elements;
+  }
+
+  @Override
+  public ByteBuffer asNio() {
+    memory.stopTracking();
+    return super.asNio();
+  }
+
+  @Override
+  public FloatBuffer asNioFloat() {
+    memory.stopTracking();
+    return super.asNioFloat();
+  }
+
+  @Override
+  public DoubleBuffer asNioDouble() {
+    memory.stopTracking();
+    return super.asNioDouble();
+  }
+
+  @Override
+  public IntBuffer asNioInt() {
+    memory.stopTracking();
+    return super.asNioInt();
+  }
+
+  @Override
+  public LongBuffer asNioLong() {
+    memory.stopTracking();
+    return super.asNioLong();
   }
 
   long availableBytes() {
@@ -119,7 +171,7 @@ final class HostBuffer extends BaseCpuDataBuffer {
 
   @Override
   public synchronized OpaqueDataBuffer getOpaqueDataBuffer() {
-    memory.checkOpen();
+    memory.touch();
     if (ptrDataBuffer == null) {
       OpaqueDataBuffer handle =
           OpaqueDataBuffer.externalizedDataBuffer(availableBytes() / elementSize, type, addressPointer(), null);
@@ -184,7 +236,7 @@ final class HostBuffer extends BaseCpuDataBuffer {
   }
 
   private boolean isBulk(DataType dtype, int count) {
-    memory.checkOpen();
+    memory.touch();
     return type == dtype && count >= BULK_LENGTH && count <= length && pointer.position() == 0;
   }
 

@@ -41,7 +41,7 @@ public final class HostBufferFactory extends DefaultDataBufferFactory {
     // The order of the source means nothing: BinarySerde passes native bytes in a slice, which is always big-endian.
     ByteBuffer bytes = source.slice();
     bytes.position((int) offset * type.width()).limit((int) (offset + length) * type.width());
-    buffer.asNio().put(bytes);
+    buffer.addressPointer().asByteBuffer().put(bytes);
     return buffer;
   }
 

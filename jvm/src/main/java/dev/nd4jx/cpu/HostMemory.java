@@ -1,5 +1,6 @@
 package dev.nd4jx.cpu;
 
+import java.util.concurrent.atomic.AtomicLong;
 import org.bytedeco.javacpp.BooleanPointer;
 import org.bytedeco.javacpp.BytePointer;
 import org.bytedeco.javacpp.DoublePointer;
@@ -34,6 +35,9 @@ final class HostMemory {
   private static final int LARGEST_CUT = 512;
   private static final int CUT_ALIGNMENT = 16;
 
+  static final long UNTRACKED = -1;
+  private static final AtomicLong STAMPS = new AtomicLong();
+
   private static final class Slab {
     HostMemory memory;
     long used = SLAB_BYTES;
@@ -47,6 +51,8 @@ final class HostMemory {
   private Object owner;
   private boolean closed;
   private boolean viewed;
+  /** 0 from any access on, until someone asks for it. */
+  private long stamp;
 
   HostMemory(long address, long bytes, Object owner) {
     this.address = address;
@@ -81,6 +87,23 @@ final class HostMemory {
     if (closed) throw new IllegalStateException("This array's memory was released by close()");
   }
 
+  /** Notes an access that may write. Only a tracked block is written to here, so that readers share its cache line. */
+  void touch() {
+    checkOpen();
+    if (stamp > 0) stamp = 0;
+  }
+
+  /** From now on, the bytes may change unseen. */
+  void stopTracking() {
+    stamp = UNTRACKED;
+  }
+
+  /** The same number until the next touch. */
+  long stamp() {
+    if (stamp == 0) stamp = STAMPS.incrementAndGet();
+    return stamp;
+  }
+
   void markViewed() {
     viewed = true;
   }
@@ -111,7 +134,7 @@ final class HostMemory {
     Index index = new OneIndex(pointer.limit()) {
       @Override
       public long index(long i) {
-        checkOpen();
+        touch();
         return i;
       }
     };

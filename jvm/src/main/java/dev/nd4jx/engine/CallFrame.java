@@ -172,6 +172,10 @@ public final class CallFrame {
     bytes.putDouble(at, value);
   }
 
+  void putByte(int at, int value) {
+    bytes.put(at, (byte) value);
+  }
+
   void putBoolean(int at, boolean value) {
     bytes.put(at, (byte) (value ? 1 : 0));
   }

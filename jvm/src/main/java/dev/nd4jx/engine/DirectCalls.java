@@ -95,6 +95,19 @@ public final class DirectCalls {
     Family.TRANSFORM_ANY.run(ASSIGN, source, null, target, null, null, false, null);
   }
 
+  /** From an array of the engine's own. */
+  static void assign(INDArray target, long source, long sourceShapeInfo) {
+    CallFrame frame = CallFrame.open(Family.CALL_BYTES, CallFrame.wordsFor(target));
+    frame.clear(Family.CALL_BYTES);
+    frame.putInt(0, Family.TRANSFORM_ANY.ordinal());
+    frame.putLong(8, source);
+    frame.putLong(16, sourceShapeInfo);
+    frame.putArray(56, target, true);
+    int status = Engine.runLegacy(frame.address(0));
+    Reference.reachabilityFence(target);
+    frame.finish(status, null);
+  }
+
   public static void reduce(Reduction op, INDArray x, int[] axes, boolean biasCorrected, INDArray z) {
     op.family.run(op.number, x, null, z, axes, null, biasCorrected, null);
   }

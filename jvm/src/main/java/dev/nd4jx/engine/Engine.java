@@ -49,6 +49,17 @@ public final class Engine {
 
   @Name("nd4jx::call<nd4j_upload>") public static native int upload(Pointer target, Pointer source, long bytes);
 
+  @Name("nd4jx::call<nd4j_download>") static native int download(long target, long source, long bytes);
+
+  @Name("nd4jx::call<nd4j_graph_load>") static native long loadGraph(long bytes, long length, boolean optimize);
+  @Name("nd4jx::call<nd4j_graph_with_parameters>")
+  static native long graphWithParameters(long graph, long parameters, long count);
+  @Name("nd4jx::call<nd4j_graph_free>") static native void freeGraph(long graph);
+  @Name("nd4jx::call<nd4j_graph_run>")
+  static native long runGraph(long graph, long inputs, long inputCount, long outputs, long outputCount);
+  @Name("nd4jx::call<nd4j_results_arrays>") static native long resultArrays(long results);
+  @Name("nd4jx::call<nd4j_results_free>") static native void freeResults(long results);
+
   @Name("nd4j_thread_count") public static native int threadCount();
   @Name("nd4j_set_thread_count") public static native int setThreadCount(int count);
   @Name("nd4j_set_memory_limit") static native void setMemoryLimit(long bytes);

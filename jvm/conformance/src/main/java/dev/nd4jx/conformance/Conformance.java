@@ -1,5 +1,6 @@
 package dev.nd4jx.conformance;
 
+import dev.nd4jx.cpu.NativeSession;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
@@ -30,6 +31,10 @@ public final class Conformance {
   private static final Pattern RANDOM = Pattern.compile("Random.*|Multinomial|TruncatedNormal|Empty");
 
   private final TensorflowFrameworkImporter importer = new TensorflowFrameworkImporter();
+
+  /** Null unless the graphs are to be saved, and run by the nd4j command. */
+  private final SavedRun command =
+      System.getProperty("command") == null ? null : new SavedRun(System.getProperty("command"));
 
   private Conformance() {}
 
@@ -71,7 +76,7 @@ public final class Conformance {
     }
   }
 
-  private String check(Path folder) throws IOException {
+  private String check(Path folder) throws IOException, InterruptedException {
     GraphDef graph = GraphDef.parseFrom(Files.readAllBytes(folder.resolve(MODEL)));
     List<NodeDef> nodes = graph.getNodeList();
     Map<String, Recording> fed = Recording.read(folder, "placeholder");
@@ -85,7 +90,9 @@ public final class Conformance {
     if (expected.isEmpty()) throw new IOException("no result is recorded");
 
     SameDiff model = importer.importFromGraph(graph, inputs);
-    Map<String, INDArray> results = model.output(inputs, expected.keySet().toArray(new String[0]));
+    Map<String, INDArray> results = command == null ? model.output(inputs, expected.keySet().toArray(new String[0]))
+                                                    : command.run(model, inputs, expected.keySet());
+    if (results == null) return "unsaved\tND4J cannot write this graph or its arrays";
 
     boolean isRandom = nodes.stream().anyMatch(node -> RANDOM.matcher(node.getOp()).matches());
     boolean isOrderFree =
@@ -95,6 +102,6 @@ public final class Conformance {
                                    : expected.get(name).difference(results.get(name), isOrderFree);
       if (difference != null) return "wrong\t" + name + " " + difference;
     }
-    return isRandom ? "random\tthe shapes agree" : "right";
+    return (isRandom ? "random" : "right") + (command != null || NativeSession.ranLast(model) ? "" : " in Java");
   }
 }

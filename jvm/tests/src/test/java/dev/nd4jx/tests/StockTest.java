@@ -37,7 +37,8 @@ class StockTest {
     assertEquals(UNUSABLE_CLASSES, missed, "legacy op classes that no case runs");
 
     Map<String, CustomOpDescriptor> named = Nd4j.getExecutioner().getCustomOperations();
-    Set<Long> hashes = Stream.concat(result.compared.stream(), result.excused.stream())
+    Stream<String> onlyInGraphs = named.keySet().stream().filter(op -> op.matches("Switch|invoke|.*_list"));
+    Set<Long> hashes = Stream.concat(Stream.concat(result.compared.stream(), result.excused.stream()), onlyInGraphs)
                            .filter(named::containsKey)
                            .map(op -> named.get(op).getHash())
                            .collect(Collectors.toSet());

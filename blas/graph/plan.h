@@ -1,0 +1,58 @@
+#pragma once
+
+// A graph compiled for one set of input shapes: a list of steps over one arena.
+
+#include <mutex>
+
+#include "graph/interpreter.h"
+
+namespace nd4j::graph {
+
+// An array within one of the arena's slots, or with no slot, a constant.
+struct Place {
+  int slot = kNone;
+  size_t offset = 0;  // In bytes.
+  NDArray layout;     // It has memory only if it is a constant.
+};
+
+using Action = std::function<void()>;
+// Makes a step's action for the arrays of one arena.
+using Binder = std::function<Action(std::vector<NDArray> inputs, std::vector<NDArray> outputs)>;
+
+struct Step {
+  GraphStep description;
+  std::vector<Place> inputs;
+  std::vector<Place> outputs;
+  Binder bind;
+};
+
+class Plan {
+ public:
+  Plan(std::vector<Step> steps, std::vector<Place> inputs, std::vector<Place> outputs,
+       const std::vector<size_t>& slot_bytes);
+
+  [[nodiscard]] const std::vector<Step>& steps() const { return steps_; }
+  // Any number of threads may run it. Each takes an arena of its own, and leaves it for a later run.
+  [[nodiscard]] std::vector<std::optional<NDArray>> run(std::span<const NDArray> fed, const StepTimer& timer) const;
+
+ private:
+  struct Arena {
+    std::vector<NDArray> inputs;
+    std::vector<NDArray> outputs;
+    std::vector<Action> actions;
+    Workspace temporaries;
+  };
+
+  void lay_out(const std::vector<size_t>& slot_bytes);
+  [[nodiscard]] std::unique_ptr<Arena> take_arena() const;
+
+  std::vector<Step> steps_;
+  std::vector<Place> inputs_;
+  std::vector<Place> outputs_;
+  std::vector<size_t> offsets_;
+  size_t arena_bytes_ = 0;
+  mutable std::mutex mutex_;
+  mutable std::map<int, std::vector<std::unique_ptr<Arena>>> idle_;  // By device.
+};
+
+}  // namespace nd4j::graph
