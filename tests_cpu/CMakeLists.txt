@@ -10,3 +10,6 @@ target_link_libraries(runtests PRIVATE nd4j::nd4j GTest::gtest_main)
 add_dependencies(runtests examples nd4j_command)
 set_property(SOURCE project/commands.cpp PROPERTY COMPILE_DEFINITIONS ND4J_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
              ND4J_BUILD_DIR="${PROJECT_BINARY_DIR}" ND4J_LIBRARY="$<TARGET_FILE:nd4j>")
+find_package(flatbuffers REQUIRED)
+set_property(SOURCE graph/builder.cpp PROPERTY COMPILE_OPTIONS
+             -isystem $<TARGET_PROPERTY:flatbuffers::flatbuffers,INTERFACE_INCLUDE_DIRECTORIES>)

@@ -95,7 +95,8 @@ NamedArrays Job::sample_inputs(const Graph& graph) const {
   std::map<std::string, Dims> given;
   for (const std::string& text : shapes) given[name_and_file(text).first] = parse_shape(name_and_file(text).second);
   for (const GraphValue& value : values_of(graph, Kind::Input)) {
-    Dims shape = value.shape.value_or(Dims());
+    Dims shape;
+    if (value.shape) shape = *value.shape;
     for (int64_t& extent : shape) extent = extent < 0 ? 1 : extent;
     if (const auto stated = given.extract(value.name)) shape = stated.mapped();
     const DType dtype = value.dtype.value_or(DType::Float32);
@@ -161,7 +162,7 @@ void inspect(const Job& job) {
   int64_t total = 0;
   for (const GraphValue& value : values_of(graph, Kind::Parameter)) {
     lines += describe(value);
-    total += element_count(value.shape.value_or(Dims()));
+    total += value.shape ? element_count(*value.shape) : 0;
   }
   fmt::print("Parameters: {} elements\n{}", total, lines);
 }

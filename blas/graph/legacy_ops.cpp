@@ -83,10 +83,10 @@ struct Reduced {
       is_nothing = axes.empty() && !has_pair;
     }
     const NDArray& x = has_pair && op.input(1).size() > op.input(0).size() ? op.input(1) : op.input(0);
-    if (x.rank() == 0) axes = {};
+    if (x.rank() == 0) axes.clear();
     shape = is_nothing ? x.shape() : reduced_shape(x.shape(), resolve_axes(axes, x.rank()), node.keeps_axes);
     if (family != ND4J_REDUCE3_ALL) return;
-    shape = {};
+    shape.clear();
     for (const NDArray& operand : op.inputs.first(2))
       shape.push_back(operand.tad_count(resolve_axes(axes, operand.rank())));
   }
