@@ -11,11 +11,4 @@ script=compare.py program=time_rows
 if [[ ${1:-} == --ops ]]; then script=compare_ops.py program=time_ops && shift; fi
 "$root/buildnativeoperations.sh" --chip "$chip" --benchmark >&2
 
-# shellcheck source=cmake/environment.sh
-source "$root/cmake/environment.sh"
-python=$(conda_environment peers python=3.13 pip)/bin/python
-"$python" -m pip install --quiet --upgrade --root-user-action=ignore torch numpy >&2
-
-# These pin OpenBLAS to older, slower kernels.
-unset OPENBLAS_CORETYPE OPENBLAS_L2_SIZE
-exec "$python" "$root/benchmarks/$script" "$root/blasbuild/$chip/benchmarks/$program" "$@"
+exec "$root/benchmarks/python.sh" "$root/benchmarks/$script" "$root/blasbuild/$chip/benchmarks/$program" "$@"

@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # Builds the backend jar, and tests it beside the stock backend. Other arguments go to Maven, such as -Dtest=BlasTest.
 #   --compare [PATTERN]    Only print how the cases whose names match differ from stock
-#   --benchmark [PART]...  Only time both backends. Parts: start small large MLP LENET LSTM
+#   --benchmark [PART]...  Only time both backends, and PyTorch.
+#                          Parts: start small large MLP LENET LSTM RESNET TRANSFORMER WORD2VEC
 #   --benchmark-ops [PATTERN]       Only time the named ops of benchmarks/ops on both backends
 #   --conformance FOLDER [PATTERN]  Only import and run TensorFlow graphs, and compare with their recorded results
 #   --conformance-saved FOLDER [PATTERN]  The same, but save each graph and have the nd4j command run the file

@@ -1,6 +1,7 @@
 package org.nd4j.nativeblas;
 
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** DL4J asks a class of this name, which ND4J no longer has, whether a layer may use fused ops. */
 public final class Nd4jCpu {
@@ -11,8 +12,13 @@ public final class Nd4jCpu {
      * Of DL4J's other helpers, the one for pooling ignores how a layer counts padding, and the one for local response
      * normalisation runs the forward op for the gradient.
      */
-    private static final Set<String> SOUND_HELPERS = Set.of("org.deeplearning4j.nn.layers.mkldnn.MKLDNNConvHelper",
-        "org.deeplearning4j.nn.layers.mkldnn.MKLDNNBatchNormHelper");
+    private static final String CONVOLUTION = "org.deeplearning4j.nn.layers.mkldnn.MKLDNNConvHelper";
+    private static final String BATCH_NORM = "org.deeplearning4j.nn.layers.mkldnn.MKLDNNBatchNormHelper";
+
+    /**
+     * It runs a layer in inference mode and then takes its gradient, for which batch norm's helper has no statistics.
+     */
+    private static final String FROZEN = "org.deeplearning4j.nn.conf.layers.misc.FrozenLayerWithBackprop";
 
     private Environment() {}
 
@@ -21,8 +27,9 @@ public final class Nd4jCpu {
     }
 
     public boolean isUseMKLDNN() {
-      return StackWalker.getInstance().walk(
-          frames -> frames.anyMatch(frame -> SOUND_HELPERS.contains(frame.getClassName())));
+      Set<String> callers = StackWalker.getInstance().walk(
+          frames -> frames.map(StackWalker.StackFrame::getClassName).collect(Collectors.toSet()));
+      return callers.contains(CONVOLUTION) || (callers.contains(BATCH_NORM) && !callers.contains(FROZEN));
     }
   }
 }

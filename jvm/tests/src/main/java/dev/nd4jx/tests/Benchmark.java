@@ -1,6 +1,9 @@
 package dev.nd4jx.tests;
 
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -8,32 +11,44 @@ import java.util.Map;
 
 /**
  * Prints a table of Timings on our backend, with its default settings, beside stock at its best: for each row, the
- * best of its plain and oneDNN builds, with default threads and with one. The arguments choose Timings' parts.
+ * best of its plain and oneDNN builds, with default threads and with one. PyTorch runs the same models. The
+ * arguments choose Timings' parts.
  */
 public final class Benchmark {
   private static final String MEMORY = " peak memory, MB";
 
   private Benchmark() {}
 
-  public static void main(String[] arguments) {
-    String[] parts =
-        arguments.length > 0 ? arguments : new String[] {"start", "small", "large", "MLP", "LENET", "LSTM"};
-    System.out.println("| Row | Stock | Ours | Stock / ours |\n|---|--:|--:|--:|");
+  public static void main(String[] arguments) throws IOException, InterruptedException {
+    List<String> parts = new ArrayList<>(List.of(arguments));
+    if (parts.isEmpty()) {
+      parts.addAll(List.of("start", "small", "large"));
+      parts.addAll(Learner.NAMES);
+      parts.add("WORD2VEC");
+    }
+    System.out.println("| Row | Stock | PyTorch | Ours | Stock / ours |\n|---|--:|--:|--:|--:|");
+    Map<String, List<Double>> ratios = new LinkedHashMap<>();
     for (String part : parts) {
+      boolean isLearner = Learner.NAMES.contains(part);
       Map<String, Double> ours = measure(Jvm.ours(), part);
+      Map<String, Double> torch = isLearner ? measurePyTorch(part) : Map.of();
       List<Map<String, Double>> runs = new ArrayList<>();
       for (Jvm stock : stockVariants()) runs.add(measure(stock, part));
 
-      double logSum = 0;
       for (String row : ours.keySet()) {
         double stock = row.endsWith(MEMORY) ? fastest(runs).get(row)
                                             : runs.stream().mapToDouble(run -> run.get(row)).min().getAsDouble();
-        System.out.printf("| %s | %.2f | %.2f | %.2f |%n", row, stock, ours.get(row), stock / ours.get(row));
-        if (!row.endsWith(MEMORY)) logSum += Math.log(stock / ours.get(row));
+        String peer = torch.containsKey(row) ? String.format("%.3f", torch.get(row)) : "";
+        double ratio = stock / ours.get(row);
+        System.out.printf("| %s | %.3f | %s | %.3f | %.2f |%n", row, stock, peer, ours.get(row), ratio);
+        String group = isLearner ? row.substring(part.length() + 1, row.indexOf(',')) : part;
+        if (!row.endsWith(MEMORY)) ratios.computeIfAbsent(group, key -> new ArrayList<>()).add(ratio);
       }
-      if (ours.size() > 2)
-        System.out.printf("| %s, geometric mean | | | %.2f |%n", part, Math.exp(logSum / (ours.size() - 1)));
     }
+    ratios.forEach((group, values) -> {
+      double mean = Math.exp(values.stream().mapToDouble(Math::log).sum() / values.size());
+      if (values.size() > 1) System.out.printf("| %s, geometric mean | | | | %.2f |%n", group, mean);
+    });
   }
 
   static List<Jvm> stockVariants() {
@@ -61,9 +76,23 @@ public final class Benchmark {
   private static Map<String, Double> measure(Jvm jvm, String part) {
     // A first run unpacks the native libraries into JavaCPP's cache.
     if (part.equals("start")) jvm.run(Timings.class, part);
+    return rowsOf(jvm.run(Timings.class, part));
+  }
+
+  private static Map<String, Double> measurePyTorch(String part) throws IOException, InterruptedException {
+    Path benchmarks = Jvm.TARGET.resolve("../../../benchmarks");
+    Process process =
+        new ProcessBuilder(benchmarks.resolve("python.sh").toString(), benchmarks.resolve("models.py").toString(), part)
+            .redirectErrorStream(true)
+            .start();
+    String output = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
+    if (process.waitFor() != 0) throw new IllegalStateException("PyTorch failed:\n" + output);
+    return rowsOf(output);
+  }
+
+  private static Map<String, Double> rowsOf(String output) {
     Map<String, Double> rows = new LinkedHashMap<>();
-    jvm.run(Timings.class, part)
-        .lines()
+    output.lines()
         .filter(line -> line.startsWith("row\t"))
         .map(line -> line.split("\t"))
         .forEach(fields -> rows.put(fields[1], Double.parseDouble(fields[2])));

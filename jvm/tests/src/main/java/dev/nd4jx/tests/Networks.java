@@ -24,7 +24,7 @@ enum Networks {
   LENET(64),
   LSTM(32);
 
-  private static final int CLASSES = 10;
+  static final int CLASSES = 10;
   private static final int PIXELS = 28 * 28;
   private static final int SYMBOLS = 64;
   private static final int STEPS = 50;
@@ -62,12 +62,13 @@ enum Networks {
     return new DenseLayer.Builder().nOut(width).activation(Activation.RELU).build();
   }
 
-  /** Noise in which the label shows, so that there is something to learn. */
   DataSet batch(long seed, int size) {
+    return this == LSTM ? batch(seed, size, SYMBOLS, SYMBOLS, STEPS) : batch(seed, size, PIXELS, CLASSES, 1);
+  }
+
+  /** Noise in which the label shows, so that there is something to learn. */
+  static DataSet batch(long seed, int size, int inputs, int outputs, int steps) {
     Random random = new Random(seed);
-    int inputs = this == LSTM ? SYMBOLS : PIXELS;
-    int outputs = this == LSTM ? SYMBOLS : CLASSES;
-    int steps = this == LSTM ? STEPS : 1;
     float[] features = new float[size * inputs * steps];
     float[] labels = new float[size * outputs * steps];
     for (int sample = 0; sample < size; sample++) {
@@ -80,7 +81,7 @@ enum Networks {
         }
       }
     }
-    return this == LSTM
+    return steps > 1
         ? new DataSet(Nd4j.create(features, size, inputs, steps), Nd4j.create(labels, size, outputs, steps))
         : new DataSet(Nd4j.create(features, size, inputs), Nd4j.create(labels, size, outputs));
   }

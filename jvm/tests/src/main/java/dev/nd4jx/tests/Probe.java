@@ -15,6 +15,7 @@ public final class Probe {
     Nd4j.getBlasWrapper().lapack().potrf(a, true);
     Networks.MLP.create().fit(Networks.MLP.batch(1, 4));
     System.out.println("dot " + Nd4j.getBlasWrapper().dot(a.getRow(1), a.getRow(1)));
+    System.out.println("fused convolution " + (Networks.LENET.create().getLayer(0).getHelper() != null));
     System.out.println("backend " + Nd4j.getBackend());
     System.out.println(Files.readString(Path.of("/proc/self/maps")));
   }

@@ -12,7 +12,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Supplier;
-import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
+import org.deeplearning4j.models.word2vec.Word2Vec;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.dataset.DataSet;
@@ -21,7 +21,7 @@ import org.nd4j.linalg.ops.transforms.Transforms;
 
 /**
  * Times one part of the benchmark on whichever backend it finds, and prints "row", a name and a figure, between tabs.
- * The argument is start, small, large or a network's name.
+ * The argument is start, small, large, WORD2VEC or a Learner's name.
  */
 public final class Timings {
   private static final int SAMPLES = 5;
@@ -45,25 +45,57 @@ public final class Timings {
     } else if (part.equals("large")) {
       repeat(calls(1024, 1024).get("add"), 1.5);
       timeCalls(1024, 1024, 0.04);
+    } else if (part.equals("WORD2VEC")) {
+      timeWord2Vec();
     } else {
-      Networks kind = Networks.valueOf(part);
-      MultiLayerNetwork network = kind.create();
-      DataSet batch = kind.batch(1, kind.batchSize);
-      Supplier<Object> step = () -> {
-        network.fit(batch);
-        return network;
-      };
-      warmUp(step);
-      print(part + " step, ms", 1e3 * median(step, 0.3));
+      timeLearner(part);
+      return;
     }
+    printPeakMemory(part);
+  }
+
+  private static void printPeakMemory(String part) throws IOException {
     print(part + " peak memory, MB", peakMegabytes());
   }
 
-  /** Until the JIT compiler, which takes a core from the engine, has been nearly idle for a second. */
+  /** The peak memory is that of training. */
+  private static void timeLearner(String name) throws IOException {
+    Learner learner = Learner.named(name);
+    DataSet batch = learner.batch(1, learner.batchSize());
+    Supplier<Object> step = () -> {
+      learner.fit(batch);
+      return learner;
+    };
+    warmUp(step);
+    print(name + " step, ms", 1e3 * median(step, 0.3));
+    printPeakMemory(name);
+
+    INDArray sample = learner.batch(2, 1).getFeatures();
+    Supplier<Object> inference = () -> learner.predict(sample);
+    warmUp(inference, 1);
+    print(name + " inference, ms", 1e3 * median(inference, 0.1));
+  }
+
+  private static void timeWord2Vec() {
+    Corpus corpus = new Corpus(50, 100, 100_000);
+    Supplier<Object> epoch = () -> {
+      Word2Vec vectors = corpus.word2Vec().build();
+      vectors.fit();
+      return vectors;
+    };
+    epoch.get();
+    print("WORD2VEC 100,000 words, ms", 1e3 * median(epoch, 0.1));
+  }
+
   static void warmUp(Supplier<Object> call) {
+    warmUp(call, 4);
+  }
+
+  /** Until the JIT compiler, which takes a core from the engine, has been nearly idle for a second. */
+  private static void warmUp(Supplier<Object> call, int leastSeconds) {
     CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
-    repeat(call, 4);
-    for (int second = 4; second < LONGEST_WARM_UP_SECONDS; second++) {
+    repeat(call, leastSeconds);
+    for (int second = leastSeconds; second < LONGEST_WARM_UP_SECONDS; second++) {
       long before = compiler.getTotalCompilationTime();
       repeat(call, 1);
       if (compiler.getTotalCompilationTime() - before < IDLE_COMPILER_MILLISECONDS) return;
