@@ -23,8 +23,9 @@ file(GLOB sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.cpp *
 list(REMOVE_ITEM sources ${compiler_sources})
 target_sources(nd4j PRIVATE ${sources})
 # conda puts cuDNN beside the toolkit's own folders.
-find_path(CUDNN_INCLUDE_DIR cudnn.h HINTS ${CUDAToolkit_BIN_DIR}/../include ${CUDAToolkit_INCLUDE_DIRS} REQUIRED)
-find_library(CUDNN_LIBRARY cudnn HINTS ${CUDAToolkit_BIN_DIR}/../lib ${CUDAToolkit_LIBRARY_DIR} REQUIRED)
+cmake_path(GET CMAKE_CUDA_COMPILER PARENT_PATH compilers)
+find_path(CUDNN_INCLUDE_DIR cudnn.h HINTS ${compilers}/../include ${CUDAToolkit_INCLUDE_DIRS} REQUIRED)
+find_library(CUDNN_LIBRARY cudnn HINTS ${compilers}/../lib ${CUDAToolkit_LIBRARY_DIR} REQUIRED)
 target_include_directories(nd4j SYSTEM PRIVATE ${CUDNN_INCLUDE_DIR})
 target_link_libraries(nd4j PRIVATE nd4j_kernel_compiler CUDA::cudart_static CUDA::cublas CUDA::cusolver ${CUDNN_LIBRARY})
 target_compile_options(nd4j PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;--fmad=false>")

@@ -31,11 +31,13 @@ public final class OpTimings {
         }
       }
     }
-    // Brings the JIT compiler to the code that all rows share.
+    // Brings the JIT compiler to the code that all rows share, and the allocator to a steady state.
     for (String op : new String[] {"add", "maximum", "less"}) {
       TabledCall call = new TabledCall(op, new String[] {"3x4 3x4"}, 0, new Samples(DataType.FLOAT, Samples.Layout.C));
       Timings.repeat(call::run, 0.5);
     }
+    Samples large = new Samples(DataType.FLOAT, Samples.Layout.C);
+    Timings.repeat(new TabledCall("identity", new String[] {"1024x1024"}, 0, large)::run, 2);
     Pattern wanted = Pattern.compile(arguments[1]);
     String last = arguments[2];
     rows.keySet()
