@@ -1,6 +1,8 @@
-// Convolution on oneDNN, in float32.
+// Convolution in float32: Winograd's where that pays, and otherwise on oneDNN.
 
 #include "backend/convolution.h"
+
+#include "backend/cpu/winograd.h"
 
 #ifdef ND4J_ONEDNN
 
@@ -150,6 +152,7 @@ bool nd4j::backend::convolve(ConvolutionPass pass, const WindowGeometry& geometr
   const int64_t each = operands.w.size() / operands.y.shape(1);
   const double multiplications = static_cast<double>(operands.y.size()) * static_cast<double>(each);
   if (operands.x.dtype() != DType::Float32 || multiplications < cpu::kLeastMultiplications) return false;
+  if (cpu::winograd_convolve(pass, geometry, operands)) return true;
 
   View views[] = {operands.x, operands.w.shape(0) == 1 ? operands.w.selected(0, 0) : operands.w, operands.y};
   View& result = views[written_operand(pass)];
@@ -168,6 +171,9 @@ bool nd4j::backend::convolve(ConvolutionPass pass, const WindowGeometry& geometr
 
 #else
 
-bool nd4j::backend::convolve(ConvolutionPass, const WindowGeometry&, const ConvolutionOperands&) { return false; }
+bool nd4j::backend::convolve(ConvolutionPass pass, const WindowGeometry& geometry,
+                             const ConvolutionOperands& operands) {
+  return cpu::winograd_convolve(pass, geometry, operands);
+}
 
 #endif
