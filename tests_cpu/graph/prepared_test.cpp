@@ -49,8 +49,7 @@ void check_layer(Generator& random, const std::string& op, const NDArray& x, con
   }
   const Graph graph = builder.build();
   EXPECT_EQ(graph.steps(inputs, {value}).size(), 1U);
-  EXPECT_TRUE(is_close(graph.run(inputs, {value}).at(value), expected))
-      << op << " of " << describe(x) << describe(w);
+  EXPECT_TRUE(is_close(graph.run(inputs, {value}).at(value), expected)) << op << " of " << describe(x) << describe(w);
 }
 
 int64_t one_of(Generator& random, const Dims& choices) { return choices[random.below(choices.size())]; }
@@ -83,14 +82,14 @@ TEST(PreparedLayers, ConvolutionsMatchTheComposedForm) {
     const int64_t inputs = one_of(random, {1, 3, 16, 21, 200});
     const int64_t height = one_of(random, {1, 1, 2, 3, 5});
     const int64_t width = one_of(random, {1, 1, 3, 4});
-    const OpArguments arguments{
-        .ints = {height, width, random.below(2) + 1, random.below(3) + 1, random.below(height), random.below(width),
-                 random.below(2) + 1, random.below(2) + 1, random.below(2), channels_last ? 1 : 0}};
+    const OpArguments arguments{.ints = {height, width, random.below(2) + 1, random.below(3) + 1, random.below(height),
+                                         random.below(width), random.below(2) + 1, random.below(2) + 1, random.below(2),
+                                         channels_last ? 1 : 0}};
     const NDArray x =
         images(random, random.below(3) + 1, inputs, random.below(12) + 9, random.below(20) + 7, channels_last);
     const int64_t outputs = is_depthwise ? one_of(random, {1, 1, 1, 2}) : one_of(random, {2, 5, 32, 41});
-    check_layer(random, is_depthwise ? "depthwise_conv2d" : "conv2d", x, noise(random, {height, width, inputs, outputs}),
-                arguments, channels_last ? 3 : 1);
+    check_layer(random, is_depthwise ? "depthwise_conv2d" : "conv2d", x,
+                noise(random, {height, width, inputs, outputs}), arguments, channels_last ? 3 : 1);
   });
 }
 
@@ -110,6 +109,24 @@ TEST(PreparedLayers, WinogradMatchesTheComposedForm) {
     if (random.below(4) == 0) x(0, 4, 4, 4) = random.below(2) == 0 ? NAN : INFINITY;
     check_layer(random, "conv2d", x, noise(random, {3, 3, inputs, one_of(random, {32, 45, 70})}),
                 three_by_three(random.below(3), random.below(2), channels_last), channels_last ? 3 : 1);
+  });
+}
+
+TEST(PackedProducts, MatchFloat64InEachLayout) {
+  repeat(8, [](Generator& random) {
+    const auto operand = [&](int64_t rows, int64_t columns) {
+      return random.below(2) == 0 ? noise(random, {rows, columns}) : noise(random, {columns, rows}).T();
+    };
+    const bool is_tall = random.below(3) == 0;
+    const NDArray a = operand(is_tall ? 1201 : 170, one_of(random, {97, 401}));
+    const NDArray b = operand(a.shape(1), is_tall ? 99 : 803);
+    const NDArray c = operand(a.shape(0), b.shape(1));
+    const double alpha = random.below(4) == 0 ? 2 : 1;
+    const auto beta = static_cast<double>(random.below(3));
+    const NDArray expected = matmul(wide(a), wide(b)) * alpha + wide(c) * beta;
+    if (beta == 0) c.assign(NAN);
+    matmul(a, b, c, alpha, beta);
+    EXPECT_TRUE(is_close(c, expected));
   });
 }
 

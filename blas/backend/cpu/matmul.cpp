@@ -2,6 +2,7 @@
 #include <cstdlib>
 
 #include "backend/cpu/blas.h"
+#include "backend/cpu/packed.h"
 #include "backend/cpu/scratch.h"
 #include "backend/cpu/threads.h"
 #include "backend/loop.h"
@@ -14,7 +15,7 @@ namespace {
 
 using backend::divide_up;
 
-enum Method : uint8_t { kDirect, kBlas };
+enum Method : uint8_t { kDirect, kPacked, kBlas };
 
 // The direct kernel works on this much of b at a time, which stays in the L2 cache.
 constexpr int64_t kPanelDepth = 256;
@@ -23,6 +24,8 @@ constexpr int64_t kPanelBytes = 512;
 constexpr int64_t kBlockRows = 144;
 constexpr int64_t kSliceRows = 8 * kBlockRows;
 constexpr int64_t kMostLinesPerTile = 24;
+// The packed kernel takes a square of b of at most this side at a time.
+constexpr int64_t kPackedSide = 384;
 
 Matrix matrix_of(const View& view) { return {view.data(), view.strides()[view.rank() - 2], view.strides().back()}; }
 Matrix transposed(const Matrix& matrix) { return {matrix.data, matrix.column_stride, matrix.row_stride}; }
@@ -110,6 +113,46 @@ void direct_gemm(const Kernels& kernels, DType type, const Gemm& gemm) {
   }
 }
 
+// In float32, with alpha 1 and beta 0 or 1.
+void packed_gemm(const Kernels& kernels, const Gemm& gemm) {
+  constexpr int64_t kWidth = sizeof(float);
+  const int64_t slice_depth = even_block(gemm.k, kPackedSide, kPanel);
+  const int64_t slice_rows = even_block(gemm.m, kSliceRows, kTileRows);
+  const int64_t slice_columns = even_block(gemm.n, kPackedSide, kPanel);
+  const bool packs_a = gemm.a.column_stride != 1;
+  const int64_t packed_stride = slice_depth + kPanel;
+  const int64_t panel_stride = (slice_depth + 1) * kPanel;
+  const Scratch rows(packs_a ? slice_rows * packed_stride * kWidth : 0);
+  const Scratch panels(panels_for(slice_columns) * panel_stride * kWidth);
+  for (int64_t row = 0; row < gemm.m; row += slice_rows) {
+    const int64_t m = std::min(slice_rows, gemm.m - row);
+    for (int64_t depth = 0; depth < gemm.k; depth += slice_depth) {
+      const int64_t k = std::min(slice_depth, gemm.k - depth);
+      Matrix a = block_of(gemm.a, row, depth, kWidth);
+      if (packs_a) {
+        const Matrix packed{rows.data(), packed_stride, 1};
+        kernels.copy(DType::Float32)(packed, a, m, k);
+        a = packed;
+      }
+      for (int64_t column = 0; column < gemm.n; column += slice_columns) {
+        const int64_t n = std::min(slice_columns, gemm.n - column);
+        pack_matrix(block_of(gemm.b, depth, column, kWidth), k, n, panels.data<float>(), panel_stride);
+        auto* c = static_cast<float*>(block_of(gemm.c, row, column, kWidth).data);
+        multiply_packed({.a = static_cast<const float*>(a.data),
+                         .row_stride = a.row_stride,
+                         .run_length = k,
+                         .b = panels.data<float>(),
+                         .panel_stride = panel_stride,
+                         .c = c,
+                         .c_stride = gemm.c.row_stride,
+                         .rows = m,
+                         .columns = n,
+                         .finish = {.addend = depth > 0 || gemm.beta != 0 ? c : nullptr}});
+      }
+    }
+  }
+}
+
 // Cuts c into `parts` pieces as near square as can be, since each piece packs its own rows of a and columns of b.
 struct Grid {
   int64_t rows = 1;
@@ -142,6 +185,7 @@ void multiply(Method method, const View& a, const View& b, const View& c, double
     std::swap(operands[1], operands[2]);
   }
   const auto run = [&](const Gemm& gemm) {
+    if (method == kPacked && alpha == 1 && (beta == 0 || beta == 1)) return packed_gemm(kernels, gemm);
     method == kBlas ? blas_gemm(type, gemm) : direct_gemm(kernels, type, gemm);
   };
 
@@ -186,12 +230,15 @@ Method choose_method(const View& a, const View& b, const View& c) {
   const int64_t k = a.shape(-1);
   if (std::max({m, n, k}) > INT32_MAX) return kDirect;
   if (std::min(m, n) == 1) return m * n * k > 256 ? kBlas : kDirect;
+  // Measured: here our packed kernel is level with oneDNN at its best, which drops by a third or more for some shapes.
+  const int64_t least = std::min({m, n, k});
+  if (c.dtype() != DType::Float64 && least >= 96 && least <= 512 && m * n >= 256 * 256) return kPacked;
   // Measured: for products of middling size oneDNN packs nothing, and loses 30% if rows crowd into a few cache sets.
   const bool is_transposed = c.strides().back() != 1;
   const int64_t depth_stride = is_transposed ? a.strides().back() : b.strides()[b.rank() - 2];
-  if (c.dtype() != DType::Float64 && std::min({m, n, k}) <= 512 && depth_stride % 512 == 0) return kDirect;
+  if (c.dtype() != DType::Float64 && least <= 512 && depth_stride % 512 == 0) return kDirect;
   // Measured: up to here, packing both operands costs a BLAS more than its kernel gains.
-  return std::min({m, n, k}) <= 64 || std::max({m, n, k}) <= 256 ? kDirect : kBlas;
+  return least <= 64 || std::max({m, n, k}) <= 256 ? kDirect : kBlas;
 }
 
 }  // namespace
@@ -205,7 +252,7 @@ void Matmul::run(const View& a, const View& b, const View& c, double alpha, doub
   const auto method = static_cast<cpu::Method>(method_);
   const DType type = compute_type(c.dtype());
   const auto usable = [&](const View& view) {
-    return view.dtype() == type && (method == cpu::kDirect || cpu::blas_takes(view));
+    return view.dtype() == type && (method != cpu::kBlas || cpu::blas_takes(view));
   };
   if (!usable(a)) return run(dense_operand(a, type), b, c, alpha, beta);
   if (!usable(b)) return run(a, dense_operand(b, type), c, alpha, beta);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "backend/cpu/kernels.h"
 #include "backend/cpu/threads.h"
 
 namespace nd4j::cpu {
@@ -36,16 +35,25 @@ void multiply_by_row_blocks(const PackedProduct& slice, void (*multiply)(const P
 
 }  // namespace
 
+void pack_matrix(const Matrix& from, int64_t rows, int64_t columns, float* to, int64_t panel_stride) {
+  auto* const source = static_cast<float*>(from.data);
+  const int64_t whole = from.column_stride == 1 ? columns / kPanel : 0;
+  if (whole > 0) packed_kernels().pack(source, from.row_stride, rows, whole, to, panel_stride);
+  for (int64_t panel = whole; panel < panels_for(columns); ++panel) {
+    const int64_t count = std::min(kPanel, columns - panel * kPanel);
+    if (count < kPanel) std::fill_n(to + panel * panel_stride, rows * kPanel, 0.0F);
+    const Matrix part{source + panel * kPanel * from.column_stride, from.row_stride, from.column_stride};
+    kernels().copy(DType::Float32)({to + panel * panel_stride, kPanel, 1}, part, rows, count);
+  }
+}
+
 void pack_panel(const View& w, int64_t panel, float* to) {
   const Dims& strides = w.strides();
-  const int64_t inputs = w.shape(2);
   const int64_t columns = std::min(kPanel, w.shape(3) - panel * kPanel);
-  if (columns < kPanel) std::fill_n(to, w.size() / w.shape(3) * kPanel, 0.0F);
-  const CopyKernel copy = kernels().copy(DType::Float32);
   for (int64_t i = 0; i < w.shape(0); ++i) {
-    for (int64_t j = 0; j < w.shape(1); ++j, to += inputs * kPanel) {
+    for (int64_t j = 0; j < w.shape(1); ++j, to += w.shape(2) * kPanel) {
       float* from = floats(w) + i * strides[0] + j * strides[1] + panel * kPanel * strides[3];
-      copy({to, kPanel, 1}, {from, strides[2], strides[3]}, inputs, columns);
+      pack_matrix({from, strides[2], strides[3]}, w.shape(2), columns, to, 0);
     }
   }
 }

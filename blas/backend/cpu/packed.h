@@ -4,6 +4,7 @@
 
 #include <span>
 
+#include "backend/cpu/kernels.h"
 #include "backend/loop.h"
 #include "core/function_ref.h"
 #include "nd4j/settings.h"
@@ -53,6 +54,8 @@ struct PackedProduct {
 };
 
 struct PackedKernels {
+  // Copies dense rows into whole panels.
+  void (*pack)(const float* from, int64_t row_stride, int64_t rows, int64_t panels, float* to, int64_t panel_stride);
   void (*multiply)(const PackedProduct&);
   // Column j of c takes only element j of each run, and b has a row for each run: a depthwise convolution.
   // Runs are read up to a whole number of panels.
@@ -69,6 +72,7 @@ Function* at_simd_level(Function* baseline, std::type_identity_t<Function*> avx2
   return chosen != nullptr ? chosen : baseline;
 }
 
+void pack_matrix(const Matrix& from, int64_t rows, int64_t columns, float* to, int64_t panel_stride);
 // One panel of w [height, width, inputs, outputs], whose first three axes make the rows.
 void pack_panel(const View& w, int64_t panel, float* to);
 // All of them, as [panels, rows, kPanel].

@@ -13,6 +13,8 @@ constexpr int64_t kPanelForm = 0;
 constexpr int64_t kPlainForm = 1;
 // With fewer outputs, most of a panel would be padding.
 constexpr int64_t kLeastOutputs = 4;
+// A line of the image is padded as a whole, again for each band of windows along it.
+constexpr int64_t kMostWindowsAcross = 16 << 10;
 
 // Keeps the bias alive.
 class Ending {
@@ -68,7 +70,8 @@ PreparedLayer prepare_convolution(const WindowGeometry& geometry, const Convolut
   if (operands.x.rank() == 3) return cpu::prepare_line(geometry, operands, epilogue, packed);
   const bool is_depthwise = grouped.shape(0) > 1;
   if (operands.x.rank() != 4 || !is_dense_with_channels_last(operands.y) || operands.y.shape(1) < cpu::kLeastOutputs ||
-      (is_depthwise && grouped.shape(1) * grouped.shape(2) > 1) || cpu::is_sparse(geometry, operands))
+      (is_depthwise && grouped.shape(1) * grouped.shape(2) > 1) || operands.y.shape(3) > cpu::kMostWindowsAcross ||
+      cpu::is_sparse(geometry, operands))
     return nullptr;
 
   const View w = grouped.selected(is_depthwise ? 1 : 0, 0).permuted({2, 3, 1, 0});

@@ -171,8 +171,24 @@ void multiply_columnwise(const PackedProduct& product) {
   for (; row < product.rows; ++row) multiply_rows_columnwise<1>(product, row);
 }
 
+// A few rows at a time, so that both reads and writes go along.
+void pack(const float* from, int64_t row_stride, int64_t rows, int64_t panels, float* to, int64_t panel_stride) {
+  constexpr int64_t kRows = 8;
+  for (int64_t first = 0; first < rows; first += kRows) {
+    const int64_t end = std::min(first + kRows, rows);
+    for (int64_t panel = 0; panel < panels; ++panel) {
+      for (int64_t row = first; row < end; ++row) {
+        const float* source = from + row * row_stride + panel * kPanel;
+        if (row + kRows < rows) __builtin_prefetch(source + kRows * row_stride, 0, 2);
+        for (int64_t i = 0; i < kPanel; i += kFloatLanes)
+          Floats::load(source + i).store(to + panel * panel_stride + row * kPanel + i);
+      }
+    }
+  }
+}
+
 const PackedKernels& table() {
-  static constexpr PackedKernels kTable{multiply, multiply_columnwise};
+  static constexpr PackedKernels kTable{pack, multiply, multiply_columnwise};
   return kTable;
 }
 
