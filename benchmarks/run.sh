@@ -2,9 +2,17 @@
 # Builds the library, sets up PyTorch and NumPy, and times all three.
 # Usage: run.sh [--chip cuda] [--ops] [--only REGEX]
 #   --ops  Time each named op, from the rows in ops/, and not the primitives
+# Or: run.sh --models, to time whole SameDiff models beside stock, ONNX Runtime and PyTorch
 set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+if [[ ${1:-} == --models ]]; then
+  models=$root/blasbuild/models
+  export ND4J_PEERS="onnx onnxruntime timm transformers"
+  "$root/benchmarks/python.sh" "$root/benchmarks/compare_models.py" "$models"
+  "$root/jvm/run_tests.sh" --benchmark-graphs "$models"/*
+  exec "$root/benchmarks/python.sh" "$root/benchmarks/compare_models.py" "$models" --command "$root/blasbuild/cpu/bin/nd4j"
+fi
 chip=cpu
 if [[ ${1:-} == --chip ]]; then chip=$2 && shift 2; fi
 script=compare.py program=time_rows

@@ -4,6 +4,7 @@
 #   --benchmark [PART]...  Only time both backends, and PyTorch.
 #                          Parts: start small large MLP LENET LSTM RESNET TRANSFORMER WORD2VEC
 #   --benchmark-ops [PATTERN]       Only time the named ops of benchmarks/ops on both backends
+#   --benchmark-graphs FOLDER...    Only time SameDiff models on both backends; benchmarks/run.sh --models calls this
 #   --conformance FOLDER [PATTERN]  Only import and run TensorFlow graphs, and compare with their recorded results
 #   --conformance-saved FOLDER [PATTERN]  The same, but save each graph and have the nd4j command run the file
 set -euo pipefail
@@ -30,7 +31,7 @@ case ${1:-} in
     exec java "${options[@]}" -cp 'conformance/target/classes:conformance/target/dependency/*' dev.nd4jx.conformance.Conformance \
       "$folder" "${@:3}"
     ;;
-  --benchmark | --benchmark-ops)
+  --benchmark | --benchmark-ops | --benchmark-graphs)
     maven process-classes
     if [[ $(uname -m) == x86_64 ]]; then
       maven dependency:copy -Dartifact=org.nd4j:nd4j-native:1.0.0-M2.1:jar:linux-x86_64-onednn-avx2 \
@@ -38,6 +39,7 @@ case ${1:-} in
     fi
     unset OMP_NUM_THREADS OPENBLAS_CORETYPE OPENBLAS_L2_SIZE
     if [[ $1 == --benchmark-ops ]]; then program OpBenchmark "$PWD/../benchmarks/ops" "${@:2}"; fi
+    if [[ $1 == --benchmark-graphs ]]; then program GraphBenchmark "${@:2}"; fi
     program Benchmark "${@:2}"
     ;;
   *) maven test "$@" ;;

@@ -61,7 +61,8 @@ legacy::Call call_for(Nd4jFamily family, const LegacyNode& node, const OpContext
 Expr map_value(Nd4jFamily family, const LegacyNode& node, const OpContext& op) {
   const NDArray& x = op.input(0);
   const NDArray z(nullptr, result_type(family, node, x.dtype()), x.shape(), dense_strides(x.shape()));
-  std::optional<NDArray> y = op.has_input(1) ? op.input(1) : node.scalar;
+  std::optional<NDArray> y;
+  if (op.has_input(1)) y = op.input(1);
   if (y && y->dtype() != x.dtype() && y->size() == 1) y = y->astype(x.dtype());
   legacy::Call call = call_for(family, node, op);
   call.x = &x;

@@ -16,7 +16,7 @@ struct LegacyNode {
   bool keeps_axes = false;
   bool bias_corrected = false;
   bool pairs_all = false;
-  std::optional<NDArray> scalar;
+
   std::optional<Dims> shape;  // Of a random op that has no input for it.
 };
 

@@ -7,7 +7,7 @@
 #include "ops/arrays/topic.h"
 #include "ops/convolution/topic.h"
 #include "ops/data/topic.h"
-#include "ops/flow/topic.h"
+
 #include "ops/images/topic.h"
 #include "ops/layers/topic.h"
 #include "ops/linalg/topic.h"
@@ -25,7 +25,7 @@ constexpr std::pair<std::string_view, void (*)(ops::OpList&)> kTopics[] = {
     {"random", ops::add_random_topic},       {"data", ops::add_data_topic},
     {"layers", ops::add_layers_topic},       {"convolution", ops::add_convolution_topic},
     {"recurrent", ops::add_recurrent_topic}, {"training", ops::add_training_topic},
-    {"flow", ops::add_flow_topic},
+
 };
 
 constexpr std::array<uint64_t, 256> kHashTable = [] {

@@ -41,6 +41,14 @@ TEST(Planning, FoldsMergesPrunesAndFuses) {
   expect_same_both_ways(g, inputs, {y});
 }
 
+TEST(Planning, FusesLegacyNodes) {
+  GraphBuilder g;
+  const std::string scaled =
+      g.add({.op = "mul_scalar", .inputs = {g.input("x", {3})}, .op_type = 10, .number = 2, .scalar = scalar(2.0F)});
+  g.add({.op = "abs", .inputs = {scaled}, .op_type = 1});
+  EXPECT_EQ(planned_ops(g, {{"x", wavy({3})}}), Names{"mul_scalar + abs"});
+}
+
 TEST(Planning, FoldsBatchNormResidualAndReluIntoAConvolution) {
   for (const int64_t nhwc : {0, 1}) {
     GraphBuilder g;

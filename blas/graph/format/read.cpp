@@ -221,6 +221,10 @@ class Reader {
     } else if (stored.op_type() == kCustom) {
       choose_named_op(node, stored.op_number());
     } else {
+      if (stored.scalar() != nullptr && node.inputs.size() == 1) {
+        node.inputs.push_back(static_cast<int>(model_.values.size()));
+        model_.values.push_back({.name = node.name + ":scalar", .array = array(*stored.scalar())});
+      }
       // Old files give linspace no step.
       if (node.op_name == "linspace" && arguments.floats.size() == 2) arguments.floats.push_back(0);
       node.op = std::make_shared<OpDef>(legacy_op(legacy_node(node, stored)));
@@ -262,7 +266,7 @@ class Reader {
                       .keeps_axes = node.arguments.bools.empty() ? flag(stored, "keepDims") : node.arguments.bools[0],
                       .bias_corrected = flag(stored, "biasCorrected"),
                       .pairs_all = flag(stored, "isComplex")};
-    if (stored.scalar() != nullptr) legacy.scalar = array(*stored.scalar());
+
     if (const flat::Property* shape = property(stored, "shape")) legacy.shape = numbers<Dims>(shape->longs());
     return legacy;
   }

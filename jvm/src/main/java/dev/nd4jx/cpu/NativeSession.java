@@ -89,13 +89,21 @@ public final class NativeSession extends InferenceSession {
   /** The engine keeps no intermediate result, so one that getArr asks for is computed again from the last inputs. */
   @Override
   public SDValue get(String variable, String frame, int iteration, FrameIter parent, boolean mustExist) {
-    boolean isPending = lastGraph != null && OUTER_FRAME.equals(frame) && lastGraph.computes(variable)
-        && !super.contains(variable, frame, iteration, parent);
-    if (isPending && areResults(List.of(variable))) {
+    if (isPending(variable, frame, iteration, parent)) {
       INDArray[] arrays = run(compile(List.of(variable)), lastInputs);
       if (arrays != null) keep(variable, arrays[0]);
     }
     return super.get(variable, frame, iteration, parent, mustExist);
+  }
+
+  @Override
+  public boolean contains(String variable, String frame, int iteration, FrameIter parent) {
+    return super.contains(variable, frame, iteration, parent) || isPending(variable, frame, iteration, parent);
+  }
+
+  private boolean isPending(String variable, String frame, int iteration, FrameIter parent) {
+    return lastGraph != null && OUTER_FRAME.equals(frame) && lastGraph.computes(variable)
+        && hasType(variable, VariableType.ARRAY) && !super.contains(variable, frame, iteration, parent);
   }
 
   private SDValue keep(String name, INDArray array) {
