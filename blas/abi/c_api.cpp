@@ -31,6 +31,28 @@ OpContext context_for(const Nd4jOpCall& call, const Arrays& inputs, std::span<co
           dtypes};
 }
 
+// Nd4j.empty() makes an array of rank 0 that only a flag makes empty. The engine sees it as [0].
+bool has_shapeless_input(const Nd4jOpCall& call, const Arrays& inputs) {
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    if (inputs[i].rank() == 1 && call.inputs[i].shape_info[0] == 0) return true;
+  }
+  return false;
+}
+
+// Such an array broadcasts against any other, to an empty result.
+void spread_emptiness(const OpDef& op, const Nd4jOpCall& call, Arrays& inputs) {
+  if (!op.expressions || inputs.size() != 2 || !has_shapeless_input(call, inputs)) return;
+  for (NDArray& input : inputs) {
+    if (input.rank() > 0 && input.shape(-1) > 1) input = View(nullptr, input.dtype(), {0}, {0});
+  }
+}
+
+ShapeInfo shapeless_info(DType dtype) {
+  ShapeInfo info = make_shape_info(Shape{{}, dtype});
+  info[1] |= kEmptyFlag;
+  return info;
+}
+
 size_t limit_of(int64_t bytes) { return bytes < 0 ? SIZE_MAX : static_cast<size_t>(bytes); }
 
 }  // namespace
@@ -60,6 +82,7 @@ int nd4j_run_op(int64_t hash, const Nd4jOpCall* call) noexcept {
       for (const Nd4jArray& input : list(given.inputs, given.input_count, "inputs")) {
         inputs.build_back([&] { return array_of(input, "input"); });
       }
+      spread_emptiness(op, given, inputs);
       for (const Nd4jArray& output : list(given.outputs, given.output_count, "outputs")) {
         const NDArray& array = outputs.build_back([&] { return array_of(output, "output"); });
         require(array.dtype() != DType::Utf8, "a utf8 output needs a buffer handle");
@@ -92,9 +115,12 @@ int nd4j_infer_shapes(int64_t hash, const Nd4jOpCall* call, int64_t* shape_infos
       inputs.push_back(has_values ? array_of(input, "input") : view_of(nullptr, input.shape_info, "input"));
     }
     const auto dtypes = dtypes_from_codes(given.dtypes, given.dtype_count);
+    const bool stays_shapeless = (op.expressions || op.name == "cast") && has_shapeless_input(given, inputs);
+    spread_emptiness(op, given, inputs);
     SmallVector<int64_t, 64> words;
     for (const Shape& shape : infer_shapes(op, context_for(given, inputs, dtypes))) {
-      const ShapeInfo info = make_shape_info(shape);
+      const ShapeInfo info =
+          stays_shapeless && shape.dims == Dims{0} ? shapeless_info(shape.dtype) : make_shape_info(shape);
       words.append(info.begin(), info.end());
     }
     handle<int64_t>(length, "length") = static_cast<int64_t>(words.size());

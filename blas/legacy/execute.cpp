@@ -114,6 +114,9 @@ void run(const Call& call, const Family& family, const MapOp& op) {
 
   const bool is_number = y.size() == 1;
   require(is_number || family.second != Second::Number, "y {} needs to be one number", y);
+  // SameDiff sends its logical ops here, whatever their shapes.
+  if (family.result == Result::Bool && !is_number && y.size() < x.size() && z.shape() == x.shape())
+    return write(x, y.broadcast(x.shape()), z);
   require(is_number || y.size() == x.size(), "y {} needs one element, or as many as x {}", y, x);
   if (z.shape() == x.shape() && (is_number || y.shape() == x.shape())) return write(x, y, z);
   const Dims& shape = pairing_shape({&z, &x, is_number ? &x : &y});

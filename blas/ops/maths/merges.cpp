@@ -1,4 +1,4 @@
-// Element-wise ops over any number of arrays, which broadcast against each other.
+// Element-wise ops over any number of arrays, which broadcast against each other, except in mergemax.
 
 #include "array/expr_builder.h"
 #include "nd4j/elementwise.h"
@@ -86,8 +86,14 @@ void add_merges(OpList& ops) {
   ops.push_back(merge("mergeavg", {}, "The mean of the inputs", [](Arrays arrays, DType dtype) {
     return folded<formulas::Add>(arrays, float_type(dtype)) / arrays.size();
   }));
-  ops.push_back(merge("mergemax", {"MergeMax"}, "The maximum of the inputs; the first to have it takes the gradient",
-                      folded<formulas::Maximum>));
+  ops.push_back(merge("mergemax", {"MergeMax"},
+                      "The maximum of inputs of one shape; the first to have it takes the gradient",
+                      [](Arrays arrays, DType dtype) {
+                        const Dims shape = merged_shape(arrays);
+                        for (const NDArray& x : arrays)
+                          require(x.size() == element_count(shape), "x {} needs the shape {} of the others", x, shape);
+                        return folded<formulas::Maximum>(arrays, dtype);
+                      }));
   ops.push_back(
       merge_gradient("mergeadd", [](Arrays, const NDArray& g) -> Shares { return [&g](size_t) { return Expr(g); }; }));
   ops.push_back(merge_gradient("mergeavg", [](Arrays arrays, const NDArray& g) -> Shares {

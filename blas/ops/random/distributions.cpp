@@ -83,7 +83,8 @@ void uniform(const OpContext& op) {
 // `shape`, followed by the shape of the parameters, which are the other inputs.
 Shapes parameterised_shape(const OpContext& op) {
   Dims shape = extents_input(op, 0, "shape");
-  for (const int64_t extent : broadcast_shapes(op.input(1).shape(), op.inputs.back().shape())) shape.push_back(extent);
+  const NDArray& second = op.input(op.has_input(2) ? 2 : 1);
+  for (const int64_t extent : broadcast_shapes(op.input(1).shape(), second.shape())) shape.push_back(extent);
   return {{shape, float_dtype(op, real_type(op.input(1).dtype()))}};
 }
 
@@ -207,7 +208,12 @@ void add_distributions(OpList& ops) {
        .summary = "Gamma samples with mean alpha / beta, of `shape` followed by the parameters' shape; NaN where a "
                   "parameter is not positive",
        .arguments = "ints: seed = 0; dtypes: dtype = that of alpha",
-       .inputs = {shape, {"alpha"}, {"beta", kNumbers, Presence::Optional}},
+       // Given a beta, Java's RandomGamma sends the shape and alpha twice.
+       .inputs = {shape,
+                  {"alpha"},
+                  {"beta", kNumbers, Presence::Optional},
+                  {"ignored", kNumbers, Presence::Optional},
+                  {"ignored", kNumbers, Presence::Optional}},
        .listing = {2, 1, false, 0, 0},
        .shape = parameterised_shape,
        .run = gamma});

@@ -21,6 +21,8 @@ import org.nd4j.linalg.api.ndarray.JvmShapeInfo;
 import org.nd4j.linalg.api.shape.Shape;
 import org.nd4j.linalg.cpu.nativecpu.NDArray;
 import org.nd4j.linalg.factory.Nd4j;
+import org.nd4j.linalg.indexing.conditions.Condition;
+import org.nd4j.linalg.indexing.conditions.Conditions.ConditionMode;
 
 /**
  * Sends the plain cases of the commonest methods straight to the engine. All others, and so all errors, go to stock's
@@ -324,6 +326,18 @@ public final class HostArray extends NDArray {
   @Override
   public INDArray argMax(int... axes) {
     return reducesPlainly(axes) ? reduce(Reduction.ARG_MAX, false, false, axes) : super.argMax(axes);
+  }
+
+  /** And, Or, Not and a user's own conditions exist only in Java. */
+  @Override
+  public INDArray cond(Condition condition) {
+    if (isEmpty() || condition.conditionType() != ConditionMode.AGGREGATE) return super.cond(condition);
+    INDArray values = dup('c').reshape(length());
+    boolean[] holds = new boolean[Math.toIntExact(length())];
+    for (int i = 0; i < holds.length; i++) {
+      holds[i] = isR() ? condition.apply(values.getDouble(i)) : condition.apply(values.getLong(i));
+    }
+    return Nd4j.create(holds, shape(), DataType.BOOL);
   }
 
   /** Stock's buffer of strings would read outside its memory. */

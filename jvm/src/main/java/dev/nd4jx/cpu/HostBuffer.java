@@ -95,7 +95,9 @@ final class HostBuffer extends BaseCpuDataBuffer {
   private void pointAt(long address) {
     first = address;
     pointer = memory.pointer(type, first, length);
-    indexer = memory.indexer(type, pointer);
+    // ND4J may give a strided view's buffer the view's length, and then index it by the strides.
+    long reach = wrappedDataBuffer == null ? length : availableBytes() / elementSize;
+    indexer = memory.indexer(type, reach == length ? pointer : memory.pointer(type, first, reach));
     ptrDataBuffer = null;
   }
 
@@ -194,8 +196,8 @@ final class HostBuffer extends BaseCpuDataBuffer {
   public DataBuffer reallocate(long count) {
     Pointer old = addressPointer();
     long kept = Math.min(count, length);
-    allocate(count, Fill.AS_STOCK);
     wrappedDataBuffer = null;
+    allocate(count, Fill.AS_STOCK);
     originalBuffer = null;
     offset = 0;
     originalOffset = 0;

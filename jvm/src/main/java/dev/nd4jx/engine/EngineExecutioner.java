@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.Set;
 import org.bytedeco.javacpp.LongPointer;
 import org.bytedeco.javacpp.Pointer;
 import org.nd4j.autodiff.functions.DifferentialFunction;
@@ -20,6 +21,12 @@ import org.nd4j.linalg.api.ops.CustomOp;
 import org.nd4j.linalg.api.ops.CustomOpDescriptor;
 import org.nd4j.linalg.api.ops.OpContext;
 import org.nd4j.linalg.api.ops.impl.scatter.ScatterUpdate;
+import org.nd4j.linalg.api.ops.impl.transforms.custom.EqualTo;
+import org.nd4j.linalg.api.ops.impl.transforms.custom.GreaterThan;
+import org.nd4j.linalg.api.ops.impl.transforms.custom.GreaterThanOrEqual;
+import org.nd4j.linalg.api.ops.impl.transforms.custom.LessThan;
+import org.nd4j.linalg.api.ops.impl.transforms.custom.LessThanOrEqual;
+import org.nd4j.linalg.api.ops.impl.transforms.custom.NotEqualTo;
 import org.nd4j.linalg.api.ops.performance.PerformanceTracker;
 import org.nd4j.linalg.api.rng.Random;
 import org.nd4j.linalg.api.shape.LongShapeDescriptor;
@@ -32,6 +39,9 @@ import org.nd4j.nativeblas.NativeOpsHolder;
 
 /** Named ops, shapes and TADs, on any of the engine's backends. */
 public abstract class EngineExecutioner extends LegacyExecutioner {
+  private static final Set<Class<?>> COMPARISONS = Set.of(EqualTo.class, NotEqualTo.class, LessThan.class,
+      LessThanOrEqual.class, GreaterThan.class, GreaterThanOrEqual.class);
+
   protected final NativeOps nativeOps = NativeOpsHolder.getInstance().getDeviceNativeOps();
   private final Map<String, CustomOpDescriptor> descriptors = parseOpList(nativeOps.getAllCustomOps());
   private final Tads tads = new Tads();
@@ -74,7 +84,7 @@ public abstract class EngineExecutioner extends LegacyExecutioner {
 
   @Override
   public OpContext buildContext() {
-    return new EngineContext();
+    return new EngineContext(this::buildHandleContext);
   }
 
   @Override
@@ -85,8 +95,10 @@ public abstract class EngineExecutioner extends LegacyExecutioner {
       checkScopes(op.opName(), op.inputArguments());
       checkScopes(op.opName(), op.outputArguments());
     }
+    checkComparison(op);
     NamedCall call = new NamedCall(op);
-    if (op.numOutputArguments() == 0 && !op.isInplaceCall()) {
+    // LayerNorm's numOutputArguments is not the number of its outputs.
+    if (op.outputArguments().isEmpty() && !op.isInplaceCall()) {
       boolean isRead = Engine.mayReadOutputs(call.hash());
       for (LongShapeDescriptor shape : call.outputShapes()) {
         op.addOutputArgument(isRead ? Nd4j.create(shape, true) : createResult(shape));
@@ -94,9 +106,17 @@ public abstract class EngineExecutioner extends LegacyExecutioner {
     }
     run(call, op.outputArguments(), op.isInplaceCall(), Nd4j.getRandom());
     if (profiled) profilingConfigurableHookOut(op, null, start);
-    INDArray[] outputs = new INDArray[op.numOutputArguments()];
+    INDArray[] outputs = new INDArray[op.outputArguments().size()];
     for (int i = 0; i < outputs.length; i++) outputs[i] = op.outputArguments().get(i);
     return outputs;
+  }
+
+  /** As on stock. The engine itself compares any two dtypes, which imported graphs need. */
+  private static void checkComparison(CustomOp op) {
+    if (!COMPARISONS.contains(op.getClass()) || op.numInputArguments() != 2) return;
+    DataType x = op.getInputArgument(0).dataType();
+    DataType y = op.getInputArgument(1).dataType();
+    if (x != y) throw new ND4JIllegalStateException(op.opName() + ": y needs x's dtype " + x + ", but has " + y);
   }
 
   private void checkScopes(String opName, List<INDArray> arrays) {
@@ -200,6 +220,11 @@ public abstract class EngineExecutioner extends LegacyExecutioner {
 
   @Override
   public void scatterUpdate(ScatterUpdate.UpdateOp op, INDArray array, INDArray indices, INDArray updates, int[] axes) {
+    long count = tads.getTADOnlyShapeInfo(updates, axes).getSecond().length();
+    if (count != indices.length()) {
+      throw new IllegalStateException(
+          "scatterUpdate: " + count + " updates need as many indices, but got " + indices.length());
+    }
     Tads.update(op.ordinal(), array, indices, updates, axes);
   }
 

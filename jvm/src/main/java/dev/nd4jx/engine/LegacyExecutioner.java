@@ -15,6 +15,7 @@ import org.nd4j.linalg.api.ops.TransformOp;
 import org.nd4j.linalg.api.ops.executioner.DefaultOpExecutioner;
 import org.nd4j.linalg.api.ops.impl.reduce3.EqualsWithEps;
 import org.nd4j.linalg.api.ops.impl.summarystats.Variance;
+import org.nd4j.linalg.api.ops.impl.transforms.comparison.Eps;
 import org.nd4j.linalg.api.ops.impl.transforms.pairwise.BinaryMinimalRelativeError;
 import org.nd4j.linalg.api.ops.impl.transforms.pairwise.BinaryRelativeError;
 import org.nd4j.linalg.api.ops.impl.transforms.pairwise.RelativeError;
@@ -30,6 +31,9 @@ import org.nd4j.rng.NativeRandom;
 
 /** Turns ND4J's numbered ops into engine calls. With a context, the operands are the context's. */
 public abstract class LegacyExecutioner extends DefaultOpExecutioner {
+  /** Enough stack frames to reach the caller of exec. */
+  private static final int CALLER_DEPTH = 8;
+
   @Override
   public INDArray exec(Op op) {
     return exec(op, null);
@@ -127,7 +131,7 @@ public abstract class LegacyExecutioner extends DefaultOpExecutioner {
 
   private void transform(TransformOp op, OpContext context) {
     INDArray x = requireX(op, context);
-    INDArray y = getY(op, context);
+    INDArray y = op instanceof Eps && isInLineSearch() ? null : getY(op, context);
     if (getZ(op, context) == null) {
       setZ(
           Nd4j.createUninitialized(context != null ? op.resultType(context) : op.resultType(), x.shape()), op, context);
@@ -135,6 +139,15 @@ public abstract class LegacyExecutioner extends DefaultOpExecutioner {
     op.validateDataTypes(context, false);
     Family family = y == null ? transformFamily(op) : pairwiseFamily(op);
     family.run(y == null ? op.opNum() : pairwiseNumber(op), x, y, getZ(op, context), null, parameters(op), false, null);
+  }
+
+  /**
+   * DL4J's line search has its test backwards: it gives up unless Eps finds every parameter unchanged. It works only
+   * because stock drops y, and so runs IsFinite.
+   */
+  private static boolean isInLineSearch() {
+    return StackWalker.getInstance().walk(
+        frames -> frames.limit(CALLER_DEPTH).anyMatch(frame -> frame.getClassName().endsWith(".BackTrackLineSearch")));
   }
 
   private static Family transformFamily(TransformOp op) {

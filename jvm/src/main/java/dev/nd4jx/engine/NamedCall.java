@@ -35,9 +35,8 @@ final class NamedCall {
 
   NamedCall(CustomOp op, OpContext context) {
     this(op.opHash(), context.numInputArguments() > 0 ? context.getInputArrays() : op.inputArguments(),
-        new long[context.numIArguments()], new double[context.numTArguments()], new boolean[context.numBArguments()],
+        ForwardArguments.ints(op, context), new double[context.numTArguments()], new boolean[context.numBArguments()],
         context.getDArguments().toArray(new DataType[0]));
-    for (int i = 0; i < ints.length; i++) ints[i] = context.getIArguments().get(i);
     for (int i = 0; i < floats.length; i++) floats[i] = context.getTArguments().get(i);
     for (int i = 0; i < bools.length; i++) bools[i] = context.getBArguments().get(i);
   }
