@@ -22,9 +22,14 @@ Dims terms_shape(const WeightedLoss& loss, const OpContext& op) {
 }
 
 // A view of the weights, or of their gradient, that broadcasts to the terms.
-NDArray aligned(const NDArray& weights, const Dims& terms) {
+NDArray aligned(const NDArray& weights, const Dims& terms, const Dims& elements) {
   if (weights.size() == 1) return weights.rank() == 0 ? weights : weights.squeeze();
   NDArray view = weights;
+  if (view.shape() == elements && view.size() > 0) {
+    // Given a weight for each element, ND4J takes the first of each term.
+    for (int axis = 0; axis < view.rank(); ++axis) view = view.slice(axis, 0, terms[axis]);
+    return view.size() == 1 ? view.squeeze() : view;
+  }
   if (!terms.empty() && terms.back() == 1) {
     // Terms of whole rows take weights without that axis, and a column of them takes a row vector too.
     if (view.shape().size() + 1 == terms.size()) view = view.expand_dims(-1);
@@ -42,7 +47,7 @@ Dims check_call(const WeightedLoss& loss, const OpContext& op) {
   if (!loss.float_argument.empty()) static_cast<void>(op.float_arg(0, loss.float_argument));
   check_labels(op.input(0), op.input(2));
   Dims terms = terms_shape(loss, op);
-  aligned(op.input(1), terms);
+  aligned(op.input(1), terms, op.input(0).shape());
   return terms;
 }
 
@@ -61,7 +66,7 @@ class Weighting {
         mode_(mode_of(op)),
         type_(compute_type(loss_type(op.input(0)))),
         values_(loss.terms({op, cast(op.input(0), type_), cast(op.input(2), type_), wants_slopes})),
-        weights_(aligned(op.input(1), terms().shape())) {}
+        weights_(aligned(op.input(1), terms().shape(), op.input(0).shape())) {}
 
   void forward() const {
     const NDArray& out = op_.output(0);
@@ -74,7 +79,8 @@ class Weighting {
   void backward() const {
     const bool is_mean = mode_ == Mode::MeanByWeight || mode_ == Mode::MeanByCount;
     const Expr scale = is_mean ? Expr(per_weight(1).eval()) : cast(1, type_);
-    const NDArray d_weights = aligned(op_.output(1), terms().shape());
+    const NDArray d_weights = aligned(op_.output(1), terms().shape(), op_.input(0).shape());
+    if (d_weights.size() < op_.output(1).size()) op_.output(1).assign(0);
     const Expr by_weight = weight_slope(scale);
     Expr factor = is_mean ? cast(weights_, type_) * scale : cast(weights_, type_);
     const bool is_one_pass = weights_.shape() == op_.input(0).shape();

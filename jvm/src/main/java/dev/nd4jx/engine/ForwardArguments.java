@@ -15,12 +15,17 @@ import org.nd4j.linalg.api.ops.impl.transforms.custom.CumProd;
 final class ForwardArguments {
   private ForwardArguments() {}
 
-  /** The integer arguments with which to run the op. */
-  static long[] ints(CustomOp op, OpContext context) {
+  /** The op that has the right integer arguments for this one. */
+  static CustomOp source(CustomOp op) {
     CustomOp forward = null;
     if (op instanceof CumProdBp) forward = forwardOf((CumProdBp) op, CumProd.class);
     if (op instanceof TensorMmulBp) forward = forwardOf((TensorMmulBp) op, TensorMmul.class);
-    if (forward != null) return forward.iArgs();
+    return forward != null ? forward : op;
+  }
+
+  static long[] ints(CustomOp op, OpContext context) {
+    CustomOp source = source(op);
+    if (source != op) return source.iArgs();
     long[] ints = new long[context.numIArguments()];
     for (int i = 0; i < ints.length; i++) ints[i] = context.getIArguments().get(i);
     return ints;

@@ -148,7 +148,7 @@ public final class GraphWriter {
       CustomOp op = (CustomOp) function;
       type = Op.Type.CUSTOM;
       number = op.opHash();
-      ints = op.iArgs();
+      ints = ForwardArguments.source(op).iArgs();
       floats = op.tArgs();
       bools = op.bArgs();
       dtypes = new byte[op.dArgs().length];

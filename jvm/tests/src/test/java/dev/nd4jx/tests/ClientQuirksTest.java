@@ -14,6 +14,7 @@ import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
 import org.deeplearning4j.nn.conf.layers.OutputLayer;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.junit.jupiter.api.Test;
+import org.nd4j.autodiff.loss.LossReduce;
 import org.nd4j.autodiff.samediff.SDVariable;
 import org.nd4j.autodiff.samediff.SameDiff;
 import org.nd4j.linalg.activations.Activation;
@@ -80,6 +81,18 @@ class ClientQuirksTest {
     SDVariable y = graph.var("y", vector(1, 2, 3, 4).reshape(1, 2, 2));
     graph.tensorMmul(x, y, new int[] {0}, new int[] {1}, false, false, false).sum().markAsLoss();
     assertValues(graph.calculateGradients(null, "x").get("x"), 3, 3, 7, 7);
+  }
+
+  @Test
+  void aTermTakesTheFirstOfItsElementsWeights() {
+    SameDiff graph = SameDiff.create();
+    SDVariable weights = graph.var("weights", matrix(2, 1, 10, 100, 1000));
+    SDVariable labels = graph.constant(matrix(2, 1, 2, 3, 5));
+    // The terms are 1 - (1 + 3) and 1 - (2 + 5).
+    SDVariable loss =
+        graph.loss().cosineDistance(labels, graph.constant(matrix(2, 1, 1, 1, 1)), weights, LossReduce.SUM, 0);
+    assertValues(loss.eval(), -63);
+    assertValues(graph.calculateGradients(null, "weights").get("weights"), -3, -6, 0, 0);
   }
 
   @Test
