@@ -152,6 +152,7 @@ TEST(Winograd, EachPassMatchesTheComposedForm) {
 }
 
 TEST(Winograd, GivesTheSameBitsOnAnyNumberOfThreads) {
+  if (build_info().find("on CPU") == std::string::npos) GTEST_SKIP() << "cuDNN may sum in any order";
   Generator random(1);
   const NDArray x = noise(random, {5, 40, 30, 30});
   const NDArray w = noise(random, {3, 3, 40, 70});
