@@ -174,7 +174,7 @@ TEST(Planner, MultipliesMatricesLikeAPlainLoop) {
 
 TEST(Planner, MultipliesAcrossBlocksAndSlices) {
   // With a[i, j] = i + j and b[j, l] = l - j, the product is a polynomial in i and l.
-  for (const auto [m, k, n] : {std::array<int64_t, 3>{2400, 70, 50}, {300, 530, 60}, {20, 300, 512}}) {
+  for (const auto [m, k, n] : {std::array<int64_t, 3>{2400, 70, 50}, {300, 530, 60}, {20, 300, 512}, {64, 400, 330}}) {
     for (const int orders : {0, 1, 2, 3, 4, 5, 6, 7}) {
       const auto order = [&](int bit) { return (orders & bit) != 0 ? Order::F : Order::C; };
       const NDArray i = arange(m).expand_dims(1);

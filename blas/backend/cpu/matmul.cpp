@@ -26,6 +26,7 @@ constexpr int64_t kSliceRows = 8 * kBlockRows;
 constexpr int64_t kMostLinesPerTile = 24;
 // The packed kernel takes a square of b of at most this side at a time.
 constexpr int64_t kPackedSide = 384;
+constexpr int64_t kMostTurnedRows = 64;
 
 Matrix matrix_of(const View& view) { return {view.data(), view.strides()[view.rank() - 2], view.strides().back()}; }
 Matrix transposed(const Matrix& matrix) { return {matrix.data, matrix.column_stride, matrix.row_stride}; }
@@ -153,6 +154,31 @@ void packed_gemm(const Kernels& kernels, const Gemm& gemm) {
   }
 }
 
+// The kernel needs b's rows dense. Where its columns are and a has few rows, turning a and c round copies far less.
+bool is_cheaper_transposed(const Gemm& gemm) {
+  return gemm.b.column_stride != 1 && gemm.b.row_stride == 1 && gemm.m >= 8 && gemm.m <= kMostTurnedRows &&
+         gemm.m * (gemm.k + (gemm.beta == 0 ? 1 : 2) * gemm.n) < gemm.k * gemm.n;
+}
+
+void transposed_gemm(const Kernels& kernels, DType type, const Gemm& gemm) {
+  const auto width = static_cast<int64_t>(size_of(type));
+  const CopyKernel copy = kernels.copy(type);
+  const int64_t stride = gemm.m + (gemm.m * width % 256 == 0 ? 64 / width : 0);
+  const Scratch a_memory(gemm.k * stride * width);
+  const Scratch c_memory(kBlockRows * stride * width);
+  const Matrix a{a_memory.data(), stride, 1};
+  const Matrix c{c_memory.data(), stride, 1};
+  copy(a, transposed(gemm.a), gemm.k, gemm.m);
+  for (int64_t column = 0; column < gemm.n; column += kBlockRows) {
+    const int64_t columns = std::min(kBlockRows, gemm.n - column);
+    const Matrix target = block_of(gemm.c, 0, column, width);
+    if (gemm.beta != 0) copy(c, transposed(target), columns, gemm.m);
+    direct_gemm(kernels, type,
+                {transposed(block_of(gemm.b, 0, column, width)), a, c, columns, gemm.m, gemm.k, gemm.alpha, gemm.beta});
+    copy(target, transposed(c), gemm.m, columns);
+  }
+}
+
 // Cuts c into `parts` pieces as near square as can be, since each piece packs its own rows of a and columns of b.
 struct Grid {
   int64_t rows = 1;
@@ -186,7 +212,8 @@ void multiply(Method method, const View& a, const View& b, const View& c, double
   }
   const auto run = [&](const Gemm& gemm) {
     if (method == kPacked && alpha == 1 && (beta == 0 || beta == 1)) return packed_gemm(kernels, gemm);
-    method == kBlas ? blas_gemm(type, gemm) : direct_gemm(kernels, type, gemm);
+    if (method == kBlas) return blas_gemm(type, gemm);
+    is_cheaper_transposed(gemm) ? transposed_gemm(kernels, type, gemm) : direct_gemm(kernels, type, gemm);
   };
 
   // A product with few rows or columns runs at the speed of memory.
