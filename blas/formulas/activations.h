@@ -154,6 +154,43 @@ struct SeluDerivative : OnReals<1, 7> {
   }
 };
 
+// This gradient and the next select, rather than multiply by a mask, so that an infinite g does not leak through as
+// NaN.
+struct ReluGradient : OnReals<3> {
+  template <class V>
+  V operator()(V x, V cutoff, V g) const {
+    return select(x > cutoff, g, V(0));
+  }
+};
+
+struct Relu6Gradient : OnReals<3> {
+  template <class V>
+  V operator()(V x, V cutoff, V g) const {
+    return select(x > cutoff, select(x < V(6), g, V(0)), V(0));
+  }
+};
+
+struct Relu6 : OnNumbers<2> {
+  template <class V>
+  V operator()(V x, V cutoff) const {
+    return min(max(x, cutoff), V(6));
+  }
+};
+
+struct ThresholdedRelu : OnReals<2> {
+  template <class V>
+  V operator()(V x, V threshold) const {
+    return select(x <= threshold, V(0), x);
+  }
+};
+
+struct Cube : OnNumbers<1> {
+  template <class V>
+  V operator()(V x) const {
+    return x * x * x;
+  }
+};
+
 struct LeakyRelu : OnReals<2> {
   template <class V>
   V operator()(V x, V slope) const {
@@ -259,4 +296,5 @@ using ActivationFormulas =
     List<Sigmoid, SigmoidDerivative, TanhDerivative, Softplus, Swish, SwishDerivative, TanhGelu, TanhGeluDerivative,
          ErfGelu, Mish, MishDerivative, Elu, EluDerivative, Selu, SeluDerivative, LeakyRelu, LeakyReluDerivative,
          Softsign, SoftsignDerivative, HardTanh, HardTanhDerivative, HardSigmoid, HardSigmoidDerivative, RectifiedTanh,
-         RectifiedTanhDerivative, RationalTanh, RationalTanhDerivative>;
+         RectifiedTanhDerivative, RationalTanh, RationalTanhDerivative, ReluGradient, Relu6Gradient, Relu6,
+         ThresholdedRelu, Cube>;

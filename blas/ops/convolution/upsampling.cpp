@@ -50,6 +50,24 @@ Windows blocks_of_gradient(const OpContext& op, size_t rank) {
   return blocks_of(large, factors);
 }
 
+void repeat_into(const NDArray& z, const NDArray& x, const Dims& factors) {
+  const Windows blocks = blocks_of(z.shape(), factors);
+  blocks.columns_of(z).assign(blocks.spread(x));
+}
+
+// Repeating along the innermost axis moves single elements. Done first, it leaves the other axes whole rows to copy.
+void upsample(const NDArray& z, const NDArray& x, Dims factors) {
+  constexpr int64_t kLeastWorthTwoSteps = 4096;
+  if (z.strides().back() != 1 || z.size() < kLeastWorthTwoSteps) return repeat_into(z, x, factors);
+  Dims shape = x.shape();
+  shape.back() = z.shape(-1);
+  const NDArray widened = View::allocate(shape, x.dtype());
+  Dims innermost(factors.size(), 1);
+  std::swap(innermost.back(), factors.back());
+  repeat_into(widened, x, innermost);
+  repeat_into(z, widened, factors);
+}
+
 void add_pair(OpList& ops, size_t rank, const std::vector<std::string>& synonyms) {
   const std::string name = "upsampling" + std::to_string(rank) + "d";
   const std::string flag = rank == 2 ? "nchw = 0" : "ncdhw = 0";
@@ -66,9 +84,8 @@ void add_pair(OpList& ops, size_t rank, const std::vector<std::string>& synonyms
                  .run =
                      [rank](const OpContext& op) {
                        const ImageFormat format = format_from(op, rank);
-                       const NDArray z = format.channels_first(op.output(0));
-                       const Windows blocks = blocks_of(z.shape(), op.ints.first(rank));
-                       blocks.columns_of(z).assign(blocks.spread(format.channels_first(op.input(0))));
+                       upsample(format.channels_first(op.output(0)), format.channels_first(op.input(0)),
+                                op.ints.first(rank));
                      }});
   ops.push_back({.name = name + "_bp",
                  .synonyms = synonyms.empty() ? synonyms : std::vector{synonyms[0] + "_bp"},

@@ -1,6 +1,7 @@
 // Activation functions and their gradients. Every `_bp` op takes the forward op's input, not its output.
 
 #include "array/expr_builder.h"
+#include "core/dtypes.h"
 #include "nd4j/elementwise.h"
 #include "ops/gradients.h"
 #include "ops/layers/topic.h"
@@ -37,13 +38,16 @@ Expr times(const View& x, const View& g, double parameter) {
   return g * value_of<Derivative>(x, parameter);
 }
 
-Expr relu6(const View& x, double cutoff) { return minimum(value_of<Maximum>(x, cutoff), 6); }
-Expr thresholded(const View& x, double threshold) { return where(x <= threshold, 0, x); }
-Expr cube(const View& x, double /*parameter*/) { return x * x * x; }
+template <class Gradient>
+Expr gradient_of(const View& x, const View& g, double parameter) {
+  return apply_as<Gradient>(x.dtype(), x, parameter, g);
+}
 
-// These select, rather than multiply by a mask, so that an infinite gradient does not leak through as NaN.
-Expr above(const View& x, const View& g, double cutoff) { return where(x > cutoff, g, 0); }
-Expr below_six(const View& x, const View& g, double cutoff) { return where((x > cutoff) & (x < 6), g, 0); }
+// An integer dtype may not hold the threshold.
+Expr thresholded(const View& x, double threshold) {
+  return is_float(x.dtype()) ? value_of<ThresholdedRelu>(x, threshold) : where(x <= threshold, 0, x);
+}
+
 Expr of_cube(const View& x, const View& g, double /*parameter*/) { return x * x * 3 * g; }
 
 void add_activation(OpList& ops, const Activation& activation) {
@@ -74,9 +78,19 @@ void add_activation(OpList& ops, const Activation& activation) {
 
 void add_elementwise(OpList& ops) {
   const Activation activations[] = {
-      {"relu", "max(x, cutoff)", value_of<Maximum>, above, "floats: cutoff = 0", 0, kNumbers, 1, {"ReluGrad"}},
-      {"relu6", "min(max(x, cutoff), 6)", relu6, below_six, "floats: cutoff = 0", 0, kNumbers, 1},
-      {"thresholdedrelu", "0 where x <= threshold, else x", thresholded, above, "floats: threshold = 0", 0, kNumbers},
+      {"relu",
+       "max(x, cutoff)",
+       value_of<Maximum>,
+       gradient_of<ReluGradient>,
+       "floats: cutoff = 0",
+       0,
+       kNumbers,
+       1,
+       {"ReluGrad"}},
+      {"relu6", "min(max(x, cutoff), 6)", value_of<Relu6>, gradient_of<Relu6Gradient>, "floats: cutoff = 0", 0,
+       kNumbers, 1},
+      {"thresholdedrelu", "0 where x <= threshold, else x", thresholded, gradient_of<ReluGradient>,
+       "floats: threshold = 0", 0, kNumbers},
       {"lrelu", "alpha * x where x < 0, else x", value_of<LeakyRelu>, times<LeakyReluDerivative>,
        "floats: alpha = 0.01", 0.01, kFloats, -2},
       {"elu", "alpha * (e^x - 1) where x < 0, else x", value_of<Elu>, times<EluDerivative>, "floats: alpha = 1", 1,
@@ -103,7 +117,7 @@ void add_elementwise(OpList& ops) {
        .value = value_of<Softsign>,
        .gradient = times<SoftsignDerivative>,
        .gradient_synonyms = {"SoftsignGrad"}},
-      {.name = "cube", .summary = "x^3", .value = cube, .gradient = of_cube, .dtypes = kNumbers},
+      {.name = "cube", .summary = "x^3", .value = value_of<Cube>, .gradient = of_cube, .dtypes = kNumbers},
   };
   for (const Activation& activation : activations) add_activation(ops, activation);
 }

@@ -2,6 +2,7 @@
 
 #include <ranges>
 
+#include "array/expr_builder.h"
 #include "core/dtypes.h"
 #include "core/require.h"
 #include "nd4j/elementwise.h"
@@ -10,6 +11,8 @@
 
 namespace nd4j::ops {
 namespace {
+
+using formulas::MultiplyAdd;
 
 // The axes of x along which the statistics vary.
 class Channels {
@@ -79,8 +82,8 @@ struct BatchNorm {
 // The mean is subtracted first, and not folded into the offset, so that a large one cancels exactly.
 void normalize(const OpContext& op) {
   const BatchNorm norm(op, 0);
-  const Expr scaled = (norm.x - norm.mean) * norm.scale();
-  op.output(0).assign(norm.beta ? scaled + *norm.beta : scaled);
+  const Expr centred = norm.x - norm.mean;
+  op.output(0).assign(norm.beta ? apply<MultiplyAdd>(centred, norm.scale(), *norm.beta) : centred * norm.scale());
 }
 
 Shapes gradient_shapes(const OpContext& op) {
@@ -99,8 +102,10 @@ void gradient(const OpContext& op) {
   const NDArray inverse = channels.inverse_deviation(norm.variance, norm.epsilon);
   const NDArray total = channels.reduce(Reducer::Sum, g, 1);
   const NDArray moment = channels.reduce(Reducer::Sum, g * centred, 1);
-  const NDArray slope = moment * square(inverse) / channels.count();
-  op.output(0).assign((g - NDArray(total / channels.count()) - centred * slope) * norm.scale());
+  const NDArray scale = norm.scale();
+  const NDArray offset = total * scale / -channels.count();
+  const NDArray slope = moment * square(inverse) * scale / -channels.count();
+  op.output(0).assign(apply<MultiplyAdd>(centred, slope, apply<MultiplyAdd>(g, scale, offset)));
   op.output(1).assign(0);
   op.output(2).assign(0);
   if (norm.gamma) channels.place("dGamma", op.output(3)).assign(moment * inverse);
@@ -135,7 +140,7 @@ void fused(const OpContext& op) {
       trains ? channels.reduce(Reducer::SquaredDeviations, x, count) : channels.place("variance", op.input(4));
   const NDArray scale = channels.inverse_deviation(variance, std::max(op.float_arg_or(0, 0.001), kLeastEpsilon)) *
                         channels.place("scale", op.input(1));
-  op.output(0).assign((x - mean) * scale + channels.place("offset", op.input(2)));
+  op.output(0).assign(apply<MultiplyAdd>(x - mean, scale, channels.place("offset", op.input(2))));
   channels.place("mean", op.output(1)).assign(mean);
   channels.place("variance", op.output(2)).assign(variance * (trains && count > 1 ? count / (count - 1) : 1));
 }

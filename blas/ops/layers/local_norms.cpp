@@ -1,5 +1,6 @@
 // Normalisations within one sample: layer norm, and local response normalisation.
 
+#include "array/expr_builder.h"
 #include "core/dtypes.h"
 #include "nd4j/elementwise.h"
 #include "nd4j/factories.h"
@@ -23,8 +24,10 @@ Groups layer_groups(const OpContext& op, bool has_bias) {
 }
 
 void layer_norm(const OpContext& op) {
-  const Expr scaled = Standardized(layer_groups(op, op.has_input(2))).values * placed(op, "gain", op.input(1));
-  op.output(0).assign(op.has_input(2) ? scaled + placed(op, "bias", op.input(2)) : scaled);
+  const Expr values = Standardized(layer_groups(op, op.has_input(2))).values;
+  const NDArray gain = placed(op, "gain", op.input(1));
+  op.output(0).assign(op.has_input(2) ? apply<formulas::MultiplyAdd>(values, gain, placed(op, "bias", op.input(2)))
+                                      : values * gain);
 }
 
 void layer_norm_gradient(const OpContext& op) {

@@ -264,6 +264,14 @@ TEST(Convolution, SeparableGradientsAreAdjoint) {
   }
 }
 
+// Large enough to be done in two steps.
+TEST(Upsampling, RepeatsEachElementOfLargeVolumes) {
+  const NDArray x = make(wavy({2, 3, 4, 5, 6}), DType::Float32);
+  const NDArray z = call("upsampling3d", {x}, {.ints = {2, 4, 3, 1}})[0];
+  const NDArray errors = z.reshape({6, 4, 2, 5, 4, 6, 3}) - x.reshape({6, 4, 1, 5, 1, 6, 1});
+  EXPECT_EQ(sum(abs(errors)).item<double>(), 0);
+}
+
 // float64 is composed, and has its own test against a plain loop.
 TEST(Pooling, ChannelsLastKernelsMatchTheComposedForm) {
   repeat(12, [](Generator& random) {
