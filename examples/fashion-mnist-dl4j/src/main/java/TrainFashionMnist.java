@@ -5,8 +5,11 @@ import java.nio.file.Path;
 import java.util.zip.GZIPInputStream;
 import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
 import org.deeplearning4j.nn.conf.inputs.InputType;
+import org.deeplearning4j.nn.conf.layers.BatchNormalization;
+import org.deeplearning4j.nn.conf.layers.ConvolutionLayer;
 import org.deeplearning4j.nn.conf.layers.DenseLayer;
 import org.deeplearning4j.nn.conf.layers.OutputLayer;
+import org.deeplearning4j.nn.conf.layers.SubsamplingLayer;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.deeplearning4j.nn.weights.WeightInit;
 import org.nd4j.evaluation.classification.Evaluation;
@@ -16,9 +19,10 @@ import org.nd4j.linalg.dataset.DataSet;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.learning.config.Adam;
 
-/** An ordinary DL4J program. The argument is a folder with Fashion-MNIST's four .gz files. */
+/** An ordinary DL4J program, which trains LeNet. The argument is a folder with Fashion-MNIST's four .gz files. */
 public final class TrainFashionMnist {
-  private static final int PIXELS = 28 * 28;
+  private static final int SIDE = 28;
+  private static final int PIXELS = SIDE * SIDE;
   private static final int CLASSES = 10;
   private static final int EPOCHS = 3;
   private static final int BATCH = 128;
@@ -30,9 +34,15 @@ public final class TrainFashionMnist {
 
     NeuralNetConfiguration.ListBuilder layers =
         new NeuralNetConfiguration.Builder().seed(1).updater(new Adam(1e-3)).weightInit(WeightInit.RELU).list();
-    layers.layer(new DenseLayer.Builder().nOut(256).activation(Activation.RELU).build());
+    for (int channels : new int[] {20, 50}) {
+      layers.layer(new ConvolutionLayer.Builder(5, 5).nOut(channels).activation(Activation.RELU).build());
+      layers.layer(new BatchNormalization.Builder().activation(Activation.IDENTITY).build());
+      layers.layer(new SubsamplingLayer.Builder().kernelSize(2, 2).stride(2, 2).build());
+    }
+    layers.layer(new DenseLayer.Builder().nOut(500).activation(Activation.RELU).build());
     layers.layer(new OutputLayer.Builder().nOut(CLASSES).activation(Activation.SOFTMAX).build());
-    MultiLayerNetwork network = new MultiLayerNetwork(layers.setInputType(InputType.feedForward(PIXELS)).build());
+    layers.setInputType(InputType.convolutionalFlat(SIDE, SIDE, 1));
+    MultiLayerNetwork network = new MultiLayerNetwork(layers.build());
     network.init();
 
     for (int epoch = 1; epoch <= EPOCHS; epoch++) {
@@ -41,7 +51,7 @@ public final class TrainFashionMnist {
       for (int first = 0; first + BATCH <= train.numExamples(); first += BATCH)
         network.fit(train.getRange(first, first + BATCH));
       Evaluation evaluation = new Evaluation(CLASSES);
-      evaluation.eval(test.getLabels(), network.output(test.getFeatures()));
+      for (DataSet batch : test.batchBy(BATCH)) evaluation.eval(batch.getLabels(), network.output(batch.getFeatures()));
       System.out.printf(
           "epoch %d: test accuracy %.3f, %.1f s%n", epoch, evaluation.accuracy(), (System.nanoTime() - start) / 1e9);
     }

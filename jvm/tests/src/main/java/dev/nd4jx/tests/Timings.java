@@ -72,30 +72,26 @@ public final class Timings {
 
     INDArray sample = learner.batch(2, 1).getFeatures();
     Supplier<Object> inference = () -> learner.predict(sample);
-    warmUp(inference, 1);
+    repeat(inference, 2);
     print(name + " inference, ms", 1e3 * median(inference, 0.1));
   }
 
   private static void timeWord2Vec() {
-    Corpus corpus = new Corpus(50, 100, 100_000);
+    Corpus corpus = new Corpus(50, 100, 50_000);
     Supplier<Object> epoch = () -> {
       Word2Vec vectors = corpus.word2Vec().build();
       vectors.fit();
       return vectors;
     };
     epoch.get();
-    print("WORD2VEC 100,000 words, ms", 1e3 * median(epoch, 0.1));
-  }
-
-  static void warmUp(Supplier<Object> call) {
-    warmUp(call, 4);
+    print("WORD2VEC 50,000 words, ms", 1e3 * median(epoch, 0.1));
   }
 
   /** Until the JIT compiler, which takes a core from the engine, has been nearly idle for a second. */
-  private static void warmUp(Supplier<Object> call, int leastSeconds) {
+  static void warmUp(Supplier<Object> call) {
     CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
-    repeat(call, leastSeconds);
-    for (int second = leastSeconds; second < LONGEST_WARM_UP_SECONDS; second++) {
+    repeat(call, 4);
+    for (int second = 4; second < LONGEST_WARM_UP_SECONDS; second++) {
       long before = compiler.getTotalCompilationTime();
       repeat(call, 1);
       if (compiler.getTotalCompilationTime() - before < IDLE_COMPILER_MILLISECONDS) return;
