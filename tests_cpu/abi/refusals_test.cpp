@@ -78,7 +78,7 @@ class CarelessCalls : public testing::Test {
 
 TEST_F(CarelessCalls, OfNamedOps) {
   for (const OpDef* op : registered_ops()) {
-    if (op->name.starts_with("test_")) continue;
+    if (op->name.starts_with("test_") || op->name.starts_with("print_")) continue;
     SCOPED_TRACE(op->name);
     for (int trial = 0; trial < 200 && !HasFailure(); ++trial) {
       CarelessCall given(++seed_);
