@@ -8,6 +8,9 @@
 namespace nd4j::graph {
 namespace {
 
+// Scaled weights round afresh, which shows if a large bias then cancels most of the product.
+constexpr double kLargestScaledBias = 100;
+
 bool is_affine_in(const Node& node, size_t operand) {
   const std::string& name = node.op->name;
   if (name == "add" || name == "subtract" || name == "multiply") return true;
@@ -64,8 +67,11 @@ bool Layer::absorb_affine(const Node& node, std::span<const NDArray> inputs, siz
     return false;  // Its parameters vary along other axes.
   }
   if (!all(logical_and(isfinite(scale), isfinite(offset))).item<bool>()) return false;
-  bias_ = bias_ ? NDArray(*bias_ * scale + offset) : offset;
-  if (node.op->name != "add" && node.op->name != "biasadd") scale_ = scale_ ? NDArray(*scale_ * scale) : scale;
+  const bool scales = node.op->name != "add" && node.op->name != "biasadd";
+  const NDArray bias = bias_ ? NDArray(*bias_ * scale + offset) : offset;
+  if (scales && max(abs(bias)).item<double>() > kLargestScaledBias) return false;
+  bias_ = bias;
+  if (scales) scale_ = scale_ ? NDArray(*scale_ * scale) : scale;
   return true;
 }
 

@@ -68,7 +68,10 @@ Expr map_value(Nd4jFamily family, const LegacyNode& node, const OpContext& op) {
   call.x = &x;
   call.y = y ? &*y : nullptr;
   call.z = &z;
-  return legacy::expression_of(call);
+  const Expr value = legacy::expression_of(call);
+  // An op that only sets its elements loads nothing that would give them x's shape.
+  return broadcast_shapes(value.shape(), x.shape()) == value.shape() ? value
+                                                                     : where(positions(x.shape()) >= 0, value, value);
 }
 
 // A reduction's second input holds its axes, unless it has two operands. As in TensorFlow, an empty one means none.

@@ -79,6 +79,9 @@ TEST(Graph, RunsLegacyNodes) {
                                     .number = 2,
                                     .scalar = scalar(2.0)});
   expect_result(g, inputs, scaled, matrix({{2, 4}, {6, 8}}));
+  expect_result(g, inputs,
+                g.add({.op = "set_scalar", .inputs = {x}, .op_type = 10, .number = 14, .scalar = scalar(1.5F)}),
+                filled({2, 2}, 1.5));
   expect_result(g, inputs, g.add({.op = "old_add", .inputs = {x, scaled}, .op_type = 1}), matrix({{3, 2}, {9, 12}}));
   expect_result(g, inputs,
                 g.add({.op = "reduce_mean", .inputs = {x}, .arguments = {.bools = {true}}, .op_type = 5, .axes = {0}}),

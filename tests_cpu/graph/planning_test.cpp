@@ -78,6 +78,15 @@ TEST(Planning, KeepsWhatAnOpDoesBetweenChannelsOutOfALayer) {
   expect_same_both_ways(g, inputs);
 }
 
+TEST(Planning, KeepsALargeOffsetExact) {
+  GraphBuilder g;
+  const std::string product = g.op("matmul", {g.input("x", {2, 1}), g.constant(ones({1, 1}))});
+  const std::string y =
+      g.op("divide", {g.op("subtract", {product, g.constant(scalar(1e6F))}), g.constant(scalar(0.003F))});
+  EXPECT_TRUE(matches(g.build().run({{"x", array({1000001.0F, 1000002.0F}, {2, 1})}}).at(y),
+                      matrix({{1 / 0.003L}, {2 / 0.003L}})));
+}
+
 TEST(Planning, AFusedChainRoundsAsItsStepsDo) {
   GraphBuilder g;
   const std::string one = g.constant(ones({1}, DType::Float16));

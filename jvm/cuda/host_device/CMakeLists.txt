@@ -5,6 +5,8 @@ target_include_directories(host_device_objects PRIVATE $<TARGET_PROPERTY:nd4j,IN
 target_link_libraries(host_device_objects PRIVATE fmt::fmt)
 
 add_library(host_device SHARED $<TARGET_OBJECTS:host_device_objects> $<TARGET_OBJECTS:nd4j>)
+# It is defined after the backend, so its objects are not yet among the libraries below.
+target_sources(host_device PRIVATE $<TARGET_OBJECTS:nd4j_graph_format>)
 get_target_property(libraries nd4j LINK_LIBRARIES)
 get_target_property(options nd4j LINK_OPTIONS)
 target_link_libraries(host_device PRIVATE ${libraries})

@@ -1,14 +1,19 @@
 package dev.nd4jx.cpu;
 
+import dev.nd4jx.engine.DirectCalls;
+import dev.nd4jx.engine.Engine;
 import dev.nd4jx.engine.GraphWriter;
 import dev.nd4jx.engine.NativeGraph;
 import dev.nd4jx.engine.NativeGraph.Given;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
 import org.nd4j.autodiff.samediff.SameDiff;
 import org.nd4j.autodiff.samediff.VariableType;
+import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 
@@ -20,10 +25,16 @@ import org.nd4j.linalg.api.ndarray.INDArray;
 final class CompiledGraph {
   private static final int RUNS_TO_SETTLE = 8;
 
+  private static final long LEAST_BYTES_BETWEEN_COLLECTIONS = 64 << 20;
+  private static long plannedBytes;
+
   private static final class Parameter {
     final String name;
     final int number;
     INDArray array;
+    // An array can change both in place.
+    DataBuffer data;
+    long[] layout;
     long stamp;
     int stillRuns = RUNS_TO_SETTLE;
 
@@ -39,6 +50,8 @@ final class CompiledGraph {
   private final List<Parameter> parameters = new ArrayList<>();
   private final NativeGraph structure;
   private NativeGraph withSettled;
+  /** A hash of what the last plan was made for. */
+  private volatile int lastShapes;
 
   CompiledGraph(SameDiff graph, List<String> wanted) throws GraphWriter.Unsupported {
     GraphWriter writer = new GraphWriter(graph, wanted);
@@ -50,6 +63,18 @@ final class CompiledGraph {
       if (type == VariableType.VARIABLE || type == VariableType.CONSTANT) parameters.add(new Parameter(name, number));
     });
     structure = NativeGraph.load(writer.finish());
+  }
+
+  /** Copies of the inputs of a run that worked, since their owner may change or close them. */
+  Map<String, INDArray> snapshot(Map<String, INDArray> fed) {
+    Map<String, INDArray> copies = new HashMap<>();
+    for (String name : placeholders) {
+      INDArray array = fed.get(name);
+      INDArray copy = HostArray.dense(HostBuffer.uncleared(array.dataType(), array.length(), null), array.shape(), 'c');
+      DirectCalls.assign(copy, array);
+      copies.put(name, copy);
+    }
+    return copies;
   }
 
   boolean computes(String name) {
@@ -65,7 +90,23 @@ final class CompiledGraph {
       inputs.add(given(numbers.get(name), array.castTo(graph.getVariable(name).dataType())));
     }
     NativeGraph model = bind(graph, inputs);
-    return model == null ? null : model.run(inputs, outputs, allocate);
+    if (model == null) return null;
+    int shapes = System.identityHashCode(model);
+    for (String name : placeholders) shapes = 31 * shapes + Arrays.hashCode(fed.get(name).shape());
+    if (shapes == lastShapes) return model.run(inputs, outputs, allocate);
+    lastShapes = shapes;
+    long before = Engine.usedBytes() - Claim.claimedBytes();
+    INDArray[] results = model.run(inputs, outputs, allocate);
+    notePlan(Engine.usedBytes() - Claim.claimedBytes() - before);
+    return results;
+  }
+
+  /** Only a collection frees the plans of dropped graphs, and their Java objects are too small to cause one. */
+  private static synchronized void notePlan(long bytes) {
+    plannedBytes += Math.max(bytes, 0);
+    if (plannedBytes < Math.max(LEAST_BYTES_BETWEEN_COLLECTIONS, Engine.usedBytes() / 4)) return;
+    plannedBytes = 0;
+    HeapCollector.forceCollectAll();
   }
 
   private static Given given(int number, INDArray array) {
@@ -80,11 +121,13 @@ final class CompiledGraph {
       long stamp = ((HostBuffer) array.data()).stamp();
       boolean wasSettled = parameter.stillRuns == RUNS_TO_SETTLE;
       boolean isStill = parameter.array == null
-          || (array.data() == parameter.array.data() && array.shapeInfoJava() == parameter.array.shapeInfoJava()
+          || (array.data() == parameter.data && Arrays.equals(array.shapeInfoJava(), parameter.layout)
               && stamp == parameter.stamp);
       parameter.stillRuns =
           isStill && stamp != HostMemory.UNTRACKED ? Math.min(parameter.stillRuns + 1, RUNS_TO_SETTLE) : 0;
       parameter.array = array;
+      parameter.data = array.data();
+      parameter.layout = array.shapeInfoJava();
       parameter.stamp = stamp;
       if (wasSettled != (parameter.stillRuns == RUNS_TO_SETTLE)) withSettled = null;
       if (parameter.stillRuns < RUNS_TO_SETTLE) inputs.add(given(parameter.number, array));

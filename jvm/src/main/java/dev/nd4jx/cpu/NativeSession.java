@@ -3,7 +3,6 @@ package dev.nd4jx.cpu;
 import dev.nd4jx.engine.DirectCalls;
 import dev.nd4jx.engine.GraphWriter;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -48,7 +47,7 @@ public final class NativeSession extends InferenceSession {
     }
   }
 
-  private static final Map<SameDiff, Compilations> COMPILED = new MapMaker().weakKeys().makeMap();
+  private static final Map<SameDiff, Compilations> COMPILED = new MapMaker().concurrencyLevel(1).weakKeys().makeMap();
 
   /** Of the last run, if the engine made it. */
   private CompiledGraph lastGraph;
@@ -72,12 +71,12 @@ public final class NativeSession extends InferenceSession {
         && (otherPlaceholders == null || otherPlaceholders.isEmpty())
         && (requiredActivations == null || requiredActivations.isEmpty()) && !sameDiff.isDebugMode()
         && DirectCalls.areAllowed();
-    Map<String, INDArray> inputs = placeholders == null ? Map.of() : new HashMap<>(placeholders);
+    Map<String, INDArray> inputs = placeholders == null ? Map.of() : placeholders;
     CompiledGraph graph = isPlain && areResults(variables) && arePlaceholders(inputs) ? compile(variables) : null;
     INDArray[] arrays = run(graph, inputs);
     if (arrays != null || lastGraph != null) nodeValueOutputs.clear();
     lastGraph = arrays == null ? null : graph;
-    lastInputs = arrays == null ? null : inputs;
+    lastInputs = arrays == null ? null : graph.snapshot(inputs);
     if (arrays == null)
       return super.output(variables, placeholders, otherPlaceholders, batch, requiredActivations, listeners, at);
 

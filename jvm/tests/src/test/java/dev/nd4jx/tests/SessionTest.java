@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.nd4jx.cpu.NativeSession;
+import dev.nd4jx.engine.Engine;
 import java.nio.FloatBuffer;
 import java.util.List;
 import java.util.Map;
@@ -45,7 +46,9 @@ class SessionTest {
         -> array.data().put(3, 5f),
         array
         -> array.data().assign(4),
-        array -> Nd4j.copy(Nd4j.eye(2), array), array -> Nd4j.rand(array), array -> w.setArray(array.mul(3)));
+        array
+        -> Nd4j.copy(Nd4j.eye(2), array),
+        array -> Nd4j.rand(array), array -> array.transposei(), array -> w.setArray(array.mul(3)));
     assertEquals(16, run("y"));
     for (Consumer<INDArray> change : changes) {
       for (int i = 0; i < 10; i++) run("y");
@@ -75,8 +78,25 @@ class SessionTest {
   @Test
   void keepsGetArrWorking() {
     run("y");
+    inputs.get("x").assign(0);
     assertEquals(16, y.getArr().getDouble(0));
     assertArrayEquals(new float[] {8, 8}, graph.getVariable("product").getArr().toFloatVector());
+  }
+
+  @Test
+  void freesThePlansOfDroppedGraphs() {
+    long before = Engine.usedBytes();
+    Map<String, INDArray> column = Map.of("x", Nd4j.ones(DataType.FLOAT, 2048, 1));
+    // Each arena holds two matrices of 16 MB.
+    for (int i = 0; i < 60; i++) {
+      SameDiff dropped = SameDiff.create();
+      SDVariable x = dropped.placeHolder("x", DataType.FLOAT, -1, 1);
+      dropped.nn().softmax(x.mmul(dropped.transpose(x)), 1).sum("y");
+      assertEquals(2048, dropped.outputSingle(column, "y").getDouble(0), 0.1);
+      assertTrue(NativeSession.ranLast(dropped));
+    }
+    long grown = Engine.usedBytes() - before;
+    assertTrue(grown < 900 << 20, grown + " bytes");
   }
 
   @Test
