@@ -11,10 +11,12 @@ namespace {
 // In milliseconds, ascending. There is at least one.
 std::vector<double> latencies(double seconds, const std::function<void()>& run) {
   std::vector<double> all;
-  for (double total = 0; all.empty() || total < seconds * 1e3; total += all.back()) {
+  double total = 0;
+  while (all.empty() || total < seconds * 1e3) {
     const auto start = std::chrono::steady_clock::now();
     run();
     all.push_back(std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
+    total += all.back();
   }
   std::ranges::sort(all);
   return all;

@@ -54,7 +54,7 @@ std::string dot_string(std::string_view text) { return quoted(text, "&amp;"); }
 void write_text(const std::filesystem::path& path, std::string_view text) {
   const std::filesystem::path draft = fmt::format("{}.{}.part", path.string(), getpid());
   std::error_code failure;
-  if (std::ofstream(draft).write(text.data(), std::ssize(text)).flush()) {
+  if ((std::ofstream(draft) << text).flush()) {
     std::filesystem::rename(draft, path, failure);
   } else {
     failure.assign(errno, std::generic_category());

@@ -110,7 +110,7 @@ std::vector<GraphValue> Graph::values() const {
                       : value.array && !value.is_placeholder ? Kind::Parameter
                                                              : Kind::Input;
     values.push_back({value.name, kind, value.array ? value.array->dtype() : value.dtype,
-                      kind == Kind::Parameter ? value.array->shape() : value.shape});
+                      value.array && kind == Kind::Parameter ? value.array->shape() : value.shape});
   }
   return values;
 }

@@ -30,7 +30,8 @@ class Interpreter {
   }
 
   const Datum& at(int value) {
-    if (!is_live(data_[value]) && model_.values[value].array) data_[value] = *model_.values[value].array;
+    const std::optional<NDArray>& stored = model_.values[value].array;
+    if (!is_live(data_[value]) && stored) data_[value] = *stored;
     return data_[value];
   }
 

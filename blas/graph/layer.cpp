@@ -54,6 +54,7 @@ bool Layer::absorb_affine(const Node& node, std::span<const NDArray> inputs, siz
   if (residual_ || rectifies_ || !is_affine_in(node, operand)) return false;
   const Dims channels = reduced_shape(result_.dims, ~(AxisSet{1} << channel_axis_), true);
   std::vector<NDArray> probe;
+  probe.reserve(inputs.size());
   for (size_t i = 0; i < inputs.size(); ++i)
     probe.push_back(i == operand ? zeros(channels, DType::Float64) : inputs[i].astype(DType::Float64));
   NDArray offset;
@@ -107,7 +108,7 @@ NDArray Layer::scaled_weights() const {
 Binder Layer::prepare(const NDArray& result, const backend::PackedWeights& packed) const {
   const NDArray x = canonical(x_);
   const NDArray y = canonical(result);
-  const NDArray w = scaled_weights();
+  NDArray w = scaled_weights();
   const std::optional<NDArray> bias = bias_ ? std::optional(bias_->astype(w.dtype())) : std::nullopt;
   const backend::Epilogue epilogue{residual_.has_value(), rectifies_};
   backend::PreparedLayer run = convolution_

@@ -104,7 +104,7 @@ class Planner {
       for (const auto& item : list) words.push_back(static_cast<int64_t>(word_of(item)));
     };
     add(node.inputs, [&](int value) { return same_as_[value]; });
-    add(node.outputs, [&](int value) { return model_.values[value].dtype.value_or(DType{}); });
+    add(node.outputs, [&](int value) { return model_.values[value].dtype.value_or(DType::Utf8); });
     add(node.arguments.ints, std::identity());
     add(node.arguments.floats, [](double number) { return std::bit_cast<int64_t>(number); });
     add(node.arguments.bools, std::identity());
@@ -150,7 +150,7 @@ class Planner {
 
   // Gives the kernel to a step that calls `run` with its program and the output.
   template <class Run>
-  void add_kernel_step(const GraphStep& description, Program program, const NDArray& output, Run run) {
+  void add_kernel_step(const GraphStep& description, Program program, const NDArray& output, const Run& run) {
     const std::vector<NDArray> inputs(program.inputs.begin(), program.inputs.end());
     program.inputs.clear();
     add_step(description, inputs, {&output, 1},

@@ -28,8 +28,9 @@ struct Dependencies {
       return value.producer;
     };
     for (const int value : request.wanted) need(value);
-    for (size_t next = 0; next < nodes.size(); ++next) {
-      const int position = nodes[next];
+    // The list grows as it is read.
+    for (size_t next = 0; next < nodes.size();) {
+      const int position = nodes[next++];
       const Node& node = model.nodes[position];
       in_node(node.name, node.op_name, [&] {
         for (const auto* list : {&node.inputs, &node.after}) {

@@ -33,7 +33,9 @@ Offset list(FlatBufferBuilder& out, const List& values) {
 Offset text(FlatBufferBuilder& out, const std::string& value) { return out.CreateString(value).Union(); }
 Offset texts(FlatBufferBuilder& out, const Graph::Names& values) { return out.CreateVectorOfStrings(values).Union(); }
 
-Offset flat_array(FlatBufferBuilder& out, const NDArray& array) {
+Offset flat_array(FlatBufferBuilder& out, const std::optional<NDArray>& given) {
+  if (!given) return {};
+  const NDArray& array = *given;
   std::vector<int64_t> info{array.rank()};
   for (const Dims& dims : {array.shape(), dense_strides(array.shape(), array.order())})
     info.insert(info.end(), dims.begin(), dims.end());
@@ -98,7 +100,7 @@ std::vector<std::byte> GraphBuilder::bytes(int output_mode) const {
                               {{0, id(variable.name)},
                                {1, text(out, variable.name)},
                                {3, list<int64_t>(out, variable.shape)},
-                               {4, variable.array ? flat_array(out, *variable.array) : Offset()},
+                               {4, flat_array(out, variable.array)},
                                {7, texts(out, variable.after)}}));
   }
   std::vector<Offset> nodes;
@@ -121,7 +123,7 @@ std::vector<std::byte> GraphBuilder::bytes(int output_mode) const {
                            {11, list<int>(out, node.axes)},
                            {15, texts(out, outputs)},
                            {16, text(out, node.op)},
-                           {18, node.scalar ? flat_array(out, *node.scalar) : Offset()},
+                           {18, flat_array(out, node.scalar)},
                            {19, texts(out, node.after)},
                            {22, list<int8_t>(out, node.arguments.dtypes)}}));
   }

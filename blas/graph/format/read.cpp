@@ -272,7 +272,7 @@ class Reader {
   }
 
   void read_output_mode() {
-    const int mode = graph_.configuration() != nullptr ? graph_.configuration()->output_mode() : int8_t{kImplicit};
+    const int8_t mode = graph_.configuration() != nullptr ? graph_.configuration()->output_mode() : int8_t{kImplicit};
     model_.returns_everything = mode == kVariableSpace;
     model_.returns_unread = mode != kExplicit;
     if (mode != kExplicit && mode != kExplicitAndImplicit) return;

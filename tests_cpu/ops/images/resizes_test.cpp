@@ -7,7 +7,7 @@ namespace {
 constexpr Tolerance kSevenDigits{.ulps = 8, .scale = 8};
 
 Values size(Number height, Number width) { return row({height, width}).as(DType::Int32); }
-Values strip(std::vector<Number> pixels) { return tensor({1, std::ssize(pixels), 1}, pixels); }
+Values strip(const std::vector<Number>& pixels) { return tensor({1, std::ssize(pixels), 1}, pixels); }
 Values single_precision(const Values& values) { return values.as(DType::Float32); }
 
 const Values kFour = strip({1, 5, 2, 8});

@@ -20,6 +20,7 @@ inline Values wave(const Dims& shape, int64_t seed) {
 // Input i is wave(shapes[i], i).
 inline std::vector<Values> waves(const std::vector<Dims>& shapes) {
   std::vector<Values> all;
+  all.reserve(shapes.size());
   for (const Dims& shape : shapes) all.push_back(wave(shape, static_cast<int64_t>(all.size())));
   return all;
 }
@@ -52,6 +53,7 @@ inline NDArray noise(const Dims& shape, int seed, double size = 0.7) {
 
 inline std::vector<NDArray> noises(const std::vector<Dims>& shapes, double size = 0.7) {
   std::vector<NDArray> all;
+  all.reserve(shapes.size());
   for (const Dims& shape : shapes) all.push_back(noise(shape, static_cast<int>(all.size()), size));
   return all;
 }
@@ -64,6 +66,7 @@ inline std::vector<NDArray> operator+(std::vector<NDArray> a, const std::vector<
 // A gradient for each output.
 inline std::vector<NDArray> seeds_for(const std::vector<NDArray>& outputs) {
   std::vector<NDArray> seeds;
+  seeds.reserve(outputs.size());
   for (const NDArray& output : outputs) seeds.push_back(noise(output.shape(), 20 + static_cast<int>(seeds.size())));
   return seeds;
 }

@@ -105,6 +105,7 @@ TEST(SkipGram, ThreadsShareTheWeights) {
   const NDArray syn0 = full({kThreads, kWidth}, 0.125);
   const NDArray syn1 = full({kThreads, kWidth}, 0.25);
   std::vector<std::jthread> threads;
+  threads.reserve(kThreads);
   for (int word = 0; word < kThreads; ++word) {
     threads.emplace_back([&, word] {
       const NDArray none = empty({0});
