@@ -76,7 +76,7 @@ def compare(name: str, folder: Path, command: str) -> list[float]:
     ratios = []
     for batch in BATCHES[name]:
         x = np.load(folder / f"x{batch}.npy")
-        job = [folder / "model.fb", "--input", folder / f"x{batch}.npy", "--output"]
+        job: list[str | Path] = [folder / "model.fb", "--input", folder / f"x{batch}.npy", "--output"]
         subprocess.run([command, "run", *job, f"y={folder / 'y.npy'}"], check=True)
         expected = model(torch.from_numpy(x)).numpy()
         error = np.abs(np.load(folder / "y.npy") - expected).max() / np.abs(expected).max()

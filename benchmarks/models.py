@@ -11,7 +11,7 @@ from torch import Tensor, nn
 CLASSES = 10
 
 
-class Recurrent(nn.Module):
+class Recurrent(nn.Module):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__()
         self.lstm = nn.LSTM(64, 200, batch_first=True)
@@ -21,7 +21,7 @@ class Recurrent(nn.Module):
         return self.output(self.lstm(x)[0]).flatten(0, 1)
 
 
-class Residual(nn.Module):
+class Residual(nn.Module):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__()
         first, second = ([nn.Conv2d(32, 32, 3, padding=1, bias=False), nn.BatchNorm2d(32)] for _ in range(2))
@@ -31,7 +31,7 @@ class Residual(nn.Module):
         return torch.relu(x + self.branch(x))
 
 
-class Transformer(nn.Module):
+class Transformer(nn.Module):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__()
         self.block = nn.TransformerEncoderLayer(128, 4, 512, dropout=0, batch_first=True)
