@@ -117,6 +117,14 @@ const OpTable kTables[] = {
        .error = "nBest must be from 1 to the beam width 2"}}},
 };
 
+TEST(Ctc, BeamSearchNormalizesLogitsOnRequest) {
+  // Equal logits make a label and the blank equally likely, so three of the four paths spell the label.
+  const std::vector<NDArray> inputs{zeros({1, 2, 2}) + 5, zeros({1}, DType::Int32) + 2};
+  const auto results = call("ctc_beam", inputs, {.bools = {true}});
+  EXPECT_NEAR(results[1].to_vector<double>()[0], std::log(0.75), 1e-6);
+  EXPECT_EQ(results[2].to_vector<int64_t>()[0], 1);
+}
+
 TEST(Ctc, TakesNoFramesAndNoLabels) {
   const NDArray none = zeros({2}, DType::Int32);
   const std::vector<NDArray> inputs{zeros({2, 0}, DType::Int32), zeros({2, 0, 3}), none, none};
