@@ -12,6 +12,8 @@ An empty value means the default.
       --jvm                   Then build the chip's ND4J backend jar and install it with Maven (needs a JDK and mvn)
   -t, --tests                 Also build the tests; tests_cpu/run_tests.sh builds and runs them
       --benchmark             Also build the benchmark; benchmarks/run.sh builds and runs it
+  -m, --minifier              Also build blasbuild/<chip>/blas/minifier, which lists the ops that models need
+  -op, --operations LIST      Keep only these named ops, separated by semicolons (default: all)
   -c, --chip NAME             cpu (default) or cuda
   -v, --chip-version VERSION  CUDA toolkit version (default: 13.0)
   -cc, --compute LIST         CUDA compute capabilities, such as "8.6 9.0" (default: all, 8.0 to 12.0)
@@ -40,7 +42,7 @@ refuse() {
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 declare -A value
-demo=false demo_arguments=() jvm=false tests=false benchmark=false clean=false pinned=true
+demo=false demo_arguments=() jvm=false tests=false benchmark=false minifier=false clean=false pinned=true
 
 while (($#)); do
   flag=$1
@@ -59,6 +61,7 @@ while (($#)); do
     --jvm) jvm=true && continue ;;
     -t | --tests) tests=true && continue ;;
     --benchmark) benchmark=true && continue ;;
+    -m | --minifier) minifier=true && continue ;;
     --system-dependencies) pinned=false && continue ;;
     clean) clean=true && continue ;;
     -j[0-9]*) value[jobs]=${flag#-j} && continue ;;
@@ -73,6 +76,7 @@ while (($#)); do
     -l | --libtype) key=libtype ;;
     -sa | --sanitize) key=sanitize ;;
     --use_lto) key=lto ;;
+    -op | --operations) key=operations ;;
     --name) key=name ;;
     -j) key='jobs' ;;
     *) refuse "unknown flag '$flag'" ;;
@@ -158,6 +162,9 @@ if $jvm; then
   type -P mvn >/dev/null || refuse "--jvm needs Maven and a JDK of version 11 or later, but mvn is not on the PATH"
 fi
 
+operations=${value[operations]:-}
+if [[ -n $operations ]] && { $tests || $minifier; }; then refuse "the tests and the minifier need all operations"; fi
+
 if $clean; then rm -rf "$root/blasbuild"; fi
 if $pinned; then
   # shellcheck source=cmake/environment.sh
@@ -177,12 +184,20 @@ echo "$setup" >"$build/setup.txt"
 targets=(nd4j nd4j_command)
 if $benchmark; then targets+=(time_rows time_ops); fi
 if $tests; then targets+=(runtests time_rows time_ops); fi
+if $tests && [[ $chip == cpu ]]; then targets+=(reduced_library); fi
+if $minifier; then targets+=(minifier); fi
 if $demo; then targets+=(train_classifier); fi
 
 cmake -S "$root" -B "$build" --log-level=WARNING -DCMAKE_BUILD_TYPE=$build_type -DBUILD_SHARED_LIBS=$shared \
   -DCMAKE_INTERPROCEDURAL_OPTIMIZATION="$lto" -DND4J_LIBRARY_NAME="$name" \
   -DND4J_CHIP="$chip" "${chip_options[@]}" -DND4J_MARCH=$march -DND4J_ONEDNN=$onednn \
-  -DND4J_SANITIZERS=$sanitizers -DND4J_WARNINGS_AS_ERRORS="${CI:-OFF}"
+  -DND4J_SANITIZERS=$sanitizers -DND4J_WARNINGS_AS_ERRORS="${CI:-OFF}" -UND4J_OP_SELECTION
+if [[ -n $operations ]]; then
+  # Only the whole library knows which files define the ops. The smaller one links the same objects.
+  cmake --build "$build" --parallel "$jobs" --target minifier
+  "$build/blas/minifier" --operations "$operations" -o "$build/selected_ops" >/dev/null
+  cmake -S "$root" -B "$build" --log-level=WARNING -DND4J_OP_SELECTION="$build/selected_ops.h"
+fi
 cmake --build "$build" --parallel "$jobs" --target "${targets[@]}"
 # The library needs a newer C++ runtime than a system compiler may bring. Here, a program's -L and -rpath find it.
 if $pinned; then ln -sf "$ND4J_TOOLCHAIN"/lib/libstdc++.so{,.6} "$build/blas"; fi

@@ -20,5 +20,6 @@ target_link_options(nd4j PRIVATE LINKER:--exclude-libs,ALL LINKER:--version-scri
                     LINKER:-Bsymbolic-functions LINKER:--no-undefined)
 set_target_properties(nd4j PROPERTIES LINK_DEPENDS ${exports})
 
+add_subdirectory(ops)
 add_subdirectory(backend/${ND4J_CHIP})
 add_subdirectory(graph)

@@ -7,7 +7,7 @@ target_include_directories(runtests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 # Tests spend their time in the library, and optimising them would triple the build.
 target_compile_options(runtests PRIVATE -O0)
 target_link_libraries(runtests PRIVATE nd4j::nd4j GTest::gtest_main)
-add_dependencies(runtests examples nd4j_command)
+add_dependencies(runtests examples nd4j_command minifier)
 set_property(SOURCE project/commands.cpp PROPERTY COMPILE_DEFINITIONS ND4J_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
              ND4J_BUILD_DIR="${PROJECT_BINARY_DIR}" ND4J_LIBRARY="$<TARGET_FILE:nd4j>")
 find_package(flatbuffers REQUIRED)

@@ -1,17 +1,11 @@
 // The `nd4j` command's arguments and exit codes.
 
-#include <CLI/CLI.hpp>
-#include <iostream>
-
+#include "command_line.h"
 #include "commands.h"
-#include "text.h"
 
 namespace {
 
 using nd4j::tool::Job;
-
-constexpr int kFailed = 1;
-constexpr int kMisused = 2;
 
 constexpr const char* kExamples = R"(Examples:
   nd4j inspect model.fb
@@ -71,18 +65,9 @@ int run_command(int argc, char** argv) {
   app.add_subcommand("info", "Show the build, the CPU's features and the devices")
       ->callback(nd4j::tool::describe_build);
 
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : kMisused;
-  }
-  if (std::fflush(stdout) != 0) throw nd4j::Error("cannot write to standard output");
-  return 0;
+  return nd4j::tool::parse_and_run(app, argc, argv);
 }
 
 }  // namespace
 
-int main(int argc, char** argv) try { return run_command(argc, argv); } catch (const std::exception& error) {
-  std::cerr << "error: " << nd4j::tool::printable(error.what()) << '\n';
-  return kFailed;
-}
+int main(int argc, char** argv) { return nd4j::tool::reporting_errors(run_command, argc, argv); }

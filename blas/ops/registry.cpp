@@ -4,29 +4,10 @@
 #include <unordered_map>
 
 #include "core/require.h"
-#include "ops/arrays/topic.h"
-#include "ops/convolution/topic.h"
-#include "ops/data/topic.h"
-
-#include "ops/images/topic.h"
-#include "ops/layers/topic.h"
-#include "ops/linalg/topic.h"
-#include "ops/maths/topic.h"
-#include "ops/random/topic.h"
-#include "ops/recurrent/topic.h"
-#include "ops/training/topic.h"
+#include "ops/catalogue.h"
 
 namespace nd4j {
 namespace {
-
-constexpr std::pair<std::string_view, void (*)(ops::OpList&)> kTopics[] = {
-    {"arrays", ops::add_arrays_topic},       {"maths", ops::add_maths_topic},
-    {"linalg", ops::add_linalg_topic},       {"images", ops::add_images_topic},
-    {"random", ops::add_random_topic},       {"data", ops::add_data_topic},
-    {"layers", ops::add_layers_topic},       {"convolution", ops::add_convolution_topic},
-    {"recurrent", ops::add_recurrent_topic}, {"training", ops::add_training_topic},
-
-};
 
 constexpr std::array<uint64_t, 256> kHashTable = [] {
   std::array<uint64_t, 256> table{};
@@ -75,13 +56,8 @@ struct Registry {
   std::mutex added_mutex;
 
   Registry() {
-    for (const auto& [topic, add_topic] : kTopics) {
-      ops::OpList list;
-      add_topic(list);
-      for (OpDef& op : list) {
-        op.topic = topic;
-        built_in.add(std::move(op));
-      }
+    for (const ops::Family& family : ops::families()) {
+      for (OpDef& op : ops::ops_of(family)) built_in.add(std::move(op));
     }
   }
 

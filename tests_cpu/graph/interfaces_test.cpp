@@ -93,8 +93,12 @@ class Command : public FileTest {
     save_npy(path("x.npy"), array({1.0F, 2.0F}));
   }
 
-  [[nodiscard]] Outcome nd4j(const std::string& arguments) const {
-    return run_shell("cd " + shell_word(path("")) + " && " + shell_word(kBuildFolder / "bin/nd4j") + " " + arguments);
+  [[nodiscard]] Outcome nd4j(const std::string& arguments, const std::string& environment = "") const {
+    return in_folder(environment + " " + shell_word(kBuildFolder / "bin/nd4j") + " " + arguments);
+  }
+
+  [[nodiscard]] Outcome in_folder(const std::string& command) const {
+    return run_shell("cd " + shell_word(path("")) + " && " + command);
   }
 };
 
@@ -128,6 +132,35 @@ TEST_F(Command, DescribesAndTimes) {
   EXPECT_TRUE(nd4j("ops mmul").is(0, "matmul: "));
   EXPECT_TRUE(nd4j("info").is(0, build_info().substr(0, 12)));
   EXPECT_TRUE(nd4j("--help").is(0, "Examples:"));
+}
+
+TEST_F(Command, MinifierListsTheNamedOpsOfModels) {
+  const auto minifier = [&](const std::string& arguments) {
+    return in_folder(shell_word(kBuildFolder / "blas/minifier") + " " + arguments);
+  };
+  GraphBuilder g;
+  const std::string legacy = g.add({.op = "abs", .inputs = {g.input("x", {2})}, .op_type = 1});
+  save(g);
+  EXPECT_EQ(minifier("m.fb").output, "identity\n");
+  g.op("mmul", {legacy, legacy});
+  save(g);
+  std::filesystem::rename(path("m.fb"), path("other.fb"));
+  save(model());
+  EXPECT_EQ(minifier("-l -a x86-64 m.fb other.fb -o mini").output, "add;matmul;square\n");
+  EXPECT_TRUE(in_folder("cat mini.h").is(0, "\";add;matmul;square;\""));
+  EXPECT_TRUE(minifier("missing.fb").is(1, "'missing.fb'"));
+  EXPECT_EQ(minifier("").status, 2);
+}
+
+TEST_F(Command, AReducedLibraryRunsItsOpsAndHasNoOthers) {
+  const Path reduced = kBuildFolder / "reduced" / kLibrary.filename();
+  if (kLibrary.extension() != ".so" || !exists(reduced)) GTEST_SKIP() << "only a dynamic CPU build has one";
+  const std::string preload = "ASAN_OPTIONS=verify_asan_link_order=0 LD_PRELOAD=" + shell_word(reduced);
+  save(model());
+  EXPECT_TRUE(nd4j("run m.fb -i x.npy", preload).is(0, "[4, 9]"));
+  EXPECT_TRUE(nd4j("info", preload).is(0, "Named ops: 2\n"));
+  EXPECT_TRUE(nd4j("ops subtract", preload).is(1, "there is no op named 'subtract'"));
+  EXPECT_LT(file_size(reduced) + (2 << 20), file_size(kLibrary));
 }
 
 TEST_F(Command, KeepsNamesAsText) {

@@ -37,10 +37,19 @@ TEST_F(BuildScript, PassesEachFlagOn) {
       {"--chip-extension avx2", "-DND4J_MARCH=x86-64-v3 "},
       {"--sanitize ON", "-DND4J_SANITIZERS=address,undefined "},
       {"--use_lto on", "-DCMAKE_INTERPROCEDURAL_OPTIMIZATION=ON "},
+      {"--minifier", " minifier "},
       {"-j7", "--parallel 7 "},
       {"--help", "Usage:"},
   };
   for (const auto& [flags, effect] : cases) EXPECT_TRUE(build(flags).is(0, effect)) << flags;
+}
+
+TEST_F(BuildScript, HasTheMinifierSelectTheOperations) {
+  std::filesystem::create_directories(path("blasbuild/cpu/blas"));
+  std::filesystem::copy(kBuildFolder / "blas/minifier", path("blasbuild/cpu/blas"));
+  EXPECT_TRUE(build("-op 'mmul;add'").is(0, "-DND4J_OP_SELECTION=" + path("blasbuild/cpu/selected_ops.h").string()));
+  EXPECT_NE(read_file(path("blasbuild/cpu/selected_ops.h")).find(";add;matmul;"), std::string::npos);
+  EXPECT_TRUE(build("-op 'add;nothing'").is(1, "there is no op named 'nothing'"));
 }
 
 TEST_F(BuildScript, RefusesBadFlagsBeforeCleaning) {
@@ -53,6 +62,7 @@ TEST_F(BuildScript, RefusesBadFlagsBeforeCleaning) {
       {"--name --tests", "library name"},
       {"--name ../other", "library name"},
       {"--demo missing", "'missing' is not a folder"},
+      {"--operations add --tests", "need all operations"},
       {"-j 0", "job count"},
   };
   std::filesystem::create_directories(path("blasbuild/old"));

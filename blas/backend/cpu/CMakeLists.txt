@@ -22,7 +22,8 @@ if(ND4J_ONEDNN)
   target_compile_definitions(nd4j PRIVATE ND4J_ONEDNN)
 endif()
 
-# A test's variant of this library. It is added here, where the targets of the packages above are visible.
+# The tests' variants of this library. They are added here, where the targets of the packages above are visible.
 if(PROJECT_IS_TOP_LEVEL)
   add_subdirectory(${PROJECT_SOURCE_DIR}/jvm/cuda/host_device host_device EXCLUDE_FROM_ALL)
+  add_subdirectory(${PROJECT_SOURCE_DIR}/tests_cpu/reduced reduced EXCLUDE_FROM_ALL)
 endif()
