@@ -37,6 +37,19 @@
       <artifactId>nd4j-native-api</artifactId>
       <version>1.0.0-M2.1</version>
     </dependency>
+    <!-- Only for the LSTM helper, which nothing but DL4J loads. -->
+    <dependency>
+      <groupId>org.deeplearning4j</groupId>
+      <artifactId>deeplearning4j-nn</artifactId>
+      <version>1.0.0-M2.1</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 
   <build>

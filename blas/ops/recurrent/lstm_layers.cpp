@@ -108,6 +108,8 @@ class LayerCall {
     direction_ = static_cast<Direction>(code_argument(op, 1, "direction", 4));
     require(format_ != Format::Onnx || direction_ == Direction::Stack, "dataFormat 3 needs direction 4, but got {}",
             op.ints[1]);
+    if (op.ints.size() > 5 && code_argument(op, 5, "gateOrder", 1) == 1)
+      settings_.order = {.input = 3, .forget = 1, .candidate = 0, .output = 2};
   }
 
   void check_parameters() {
@@ -233,7 +235,8 @@ void add_lstm_layers(OpList& ops) {
            "ints: dataFormat (0 [time, batch, in], 1 [batch, time, in], 2 [batch, in, time], 3 as 0), direction (0 "
            "forward, 1 backward; both: 2 summed, 3 concatenated, 4 as [time, 2, batch, units]), gateAct, cellAct, "
            "outAct (0 tanh, 1 relu, 2 sigmoid, 3 affine, 4 leaky relu, 5 thresholded relu, 6 scaled tanh, 7 hard "
-           "sigmoid, 8 elu, 9 softsign, 10 softplus); floats: cellClip = 0 (none), then for each activation its alpha "
+           "sigmoid, 8 elu, 9 softsign, 10 softplus), gateOrder = 0 (1 is DL4J's: candidate, forget, output, input); "
+           "floats: cellClip = 0 (none), then for each activation its alpha "
            "(3, 4, 5, 6, 8) and beta (3, 6); bools: hasBias, hasSeqLen, hasH0, hasC0, hasPeephole, returnSequence = "
            "true, returnLastH, returnLastC",
        .inputs = float_ports({"x", "Wx", "Wr"}, {"b", "seqLen", "h0", "c0", "Wp"}),

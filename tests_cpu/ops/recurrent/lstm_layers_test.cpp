@@ -45,6 +45,18 @@ const OpTable kLstmLayer(
                 "Wx must have shape [5, 8], but has [2, 8]"),
         refuses("missing_input", {{3, 2, 2}, {2, 8}, {2, 8}}, {.ints = {0, 0, 2, 0, 0}, .floats = {0}, .bools = {true}},
                 "call for 4 inputs, but got 3"),
+        refuses("unknown_gate_order", {{3, 2, 2}, {2, 8}, {2, 8}}, {.ints = {0, 0, 2, 0, 0, 2}},
+                "gateOrder must be from 0 to 1, but is 2"),
+        gives("gates_as_in_dl4j",
+              {tensor({5, 1, 1}, {1, 1, 1, 1, 1}), tensor({1, 4}, {1, 2, 3, 4}), tensor({1, 4}, {0, 0, 0, 0})},
+              {.ints = {0, 0, 2, 0, 0, 1}, .floats = {0}},
+              {generated({5, 1, 1},
+                         [](int64_t step) {
+                           // The gates' sums are the input weights, so the cell is a geometric series.
+                           const auto sigmoid = [](double x) { return 1 / (1 + std::exp(-x)); };
+                           const double series = (1 - std::pow(sigmoid(2), step + 1)) / (1 - sigmoid(2));
+                           return sigmoid(3) * std::tanh(sigmoid(4) * std::tanh(1.0) * series);
+                         })}),
         refuses("unknown_activation", {{3, 2, 2}, {2, 8}, {2, 8}}, {.ints = {0, 0, 11, 0, 0}},
                 "gateAct must be from 0 to 10, but is 11"),
     });

@@ -16,6 +16,7 @@ import java.util.Random;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.bytedeco.javacpp.Pointer;
+import org.nd4j.common.util.ArrayUtil;
 import org.nd4j.linalg.api.blas.Blas;
 import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.buffer.DataType;
@@ -77,6 +78,12 @@ public final class HostArrayFactory extends AdoptingFactory {
       return super.createUninitialized(type, shape, order, workspace);
     }
     return HostArray.dense(new HostBuffer(type, count, false, workspace), shape, order);
+  }
+
+  @Override
+  public INDArray createUninitializedDetached(DataType type, char order, long... shape) {
+    if (!AwaitedResults.includes(type, shape)) return super.createUninitializedDetached(type, order, shape);
+    return HostArray.dense(HostBuffer.uncleared(type, ArrayUtil.prodLong(shape), null), shape, order);
   }
 
   @Override

@@ -1,11 +1,18 @@
 package dev.nd4jx.cpu;
 
+import dev.nd4jx.engine.Engine;
 import dev.nd4jx.engine.EngineExecutioner;
+import java.util.List;
+import java.util.Properties;
 import org.bytedeco.javacpp.LongPointer;
 import org.bytedeco.javacpp.Pointer;
+import org.nd4j.autodiff.functions.DifferentialFunction;
 import org.nd4j.linalg.api.buffer.DataBuffer;
+import org.nd4j.linalg.api.environment.Nd4jEnvironment;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.api.ops.CustomOp;
 import org.nd4j.linalg.api.ops.OpContext;
+import org.nd4j.linalg.api.ops.impl.reduce.Mmul;
 import org.nd4j.linalg.api.shape.LongShapeDescriptor;
 import org.nd4j.linalg.cpu.nativecpu.buffer.BaseCpuDataBuffer;
 import org.nd4j.linalg.cpu.nativecpu.buffer.Utf8Buffer;
@@ -13,14 +20,47 @@ import org.nd4j.linalg.cpu.nativecpu.ops.CpuOpContext;
 
 /** The calls that take host pointers or stock's CPU handles. */
 public final class HostExecutioner extends EngineExecutioner {
+  private static final String LSTM = "org.deeplearning4j.nn.layers.recurrent.LSTM";
+
   @Override
   public ExecutionerType type() {
     return ExecutionerType.NATIVE_CPU;
   }
 
+  /** DL4J looks for an LSTM helper only on a backend named CUDA, so its LSTM layer alone hears that name. */
+  @Override
+  public Properties getEnvironmentInformation() {
+    Properties properties = super.getEnvironmentInformation();
+    if (StackWalker.getInstance().walk(
+            frames -> frames.limit(3).anyMatch(frame -> frame.getClassName().equals(LSTM)))) {
+      properties.put(Nd4jEnvironment.BACKEND_KEY, "CUDA");
+    }
+    return properties;
+  }
+
   @Override
   protected OpContext buildHandleContext() {
     return new CpuOpContext();
+  }
+
+  @Override
+  public List<LongShapeDescriptor> calculateOutputShape(CustomOp op, OpContext context) {
+    List<LongShapeDescriptor> shapes = super.calculateOutputShape(op, context);
+    boolean isNode =
+        context != null && op instanceof DifferentialFunction && ((DifferentialFunction) op).getSameDiff() != null;
+    AwaitedResults.await(isNode && !mayReadOutputs(op) ? shapes : List.of());
+    return shapes;
+  }
+
+  private static boolean mayReadOutputs(CustomOp op) {
+    if (op instanceof Mmul) return op.numTArguments() > 1 && op.getTArgument(1) != 0;
+    return Engine.mayReadOutputs(op.opHash());
+  }
+
+  @Override
+  public INDArray[] exec(CustomOp op, OpContext context) {
+    AwaitedResults.await(List.of());
+    return super.exec(op, context);
   }
 
   @Override

@@ -27,7 +27,7 @@ public final class Engine {
 
   @Name("nd4jx::call<nd4j_run_legacy>") static native int runLegacy(long call);
   @Name("nd4jx::call<nd4j_run_op>") static native int runOp(long hash, long call);
-  @Name("nd4j_may_read_outputs") static native boolean mayReadOutputs(long hash);
+  @Name("nd4j_may_read_outputs") public static native boolean mayReadOutputs(long hash);
   @Name("nd4jx::call<nd4j_infer_shapes>")
   static native int inferShapes(long hash, long call, long shapeInfos, long capacity, long length);
   @Name("nd4jx::call<nd4j_describe_tads>")

@@ -16,12 +16,18 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
+import org.deeplearning4j.nn.conf.BackpropType;
 import org.deeplearning4j.nn.conf.CNN2DFormat;
 import org.deeplearning4j.nn.conf.ConvolutionMode;
+import org.deeplearning4j.nn.conf.RNNFormat;
 import org.deeplearning4j.nn.conf.inputs.InputType;
 import org.deeplearning4j.nn.conf.layers.*;
 import org.deeplearning4j.nn.conf.layers.misc.FrozenLayer;
 import org.deeplearning4j.nn.conf.layers.misc.FrozenLayerWithBackprop;
+import org.deeplearning4j.nn.conf.layers.recurrent.Bidirectional;
+import org.deeplearning4j.nn.conf.layers.recurrent.LastTimeStep;
+import org.deeplearning4j.nn.conf.layers.util.MaskZeroLayer;
 import org.deeplearning4j.nn.conf.weightnoise.DropConnect;
 import org.deeplearning4j.nn.gradient.Gradient;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
@@ -29,13 +35,16 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.nd4j.common.primitives.Pair;
+import org.nd4j.linalg.activations.Activation;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.dataset.DataSet;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.learning.config.Sgd;
+import org.nd4j.linalg.lossfunctions.LossFunctions.LossFunction;
 import org.nd4j.linalg.profiler.OpProfiler;
 import org.nd4j.linalg.profiler.ProfilerConfig;
 
@@ -46,6 +55,7 @@ class FusedLayersTest {
   private static final Set<String> CONVOLUTION = Set.of("conv2d", "conv2d_bp");
   private static final Set<String> NORM = Set.of("batchnorm", "batchnorm_bp");
   private static final Set<String> BOTH = Set.of("conv2d", "conv2d_bp", "batchnorm", "batchnorm_bp");
+  private static final Set<String> RECURRENCE = Set.of("lstmLayer", "lstmLayer_bp");
   private static final InputType VECTOR = InputType.feedForward(5);
 
   @BeforeAll
@@ -98,8 +108,26 @@ class FusedLayersTest {
         new LocalResponseNormalization.Builder().alpha(0.5).n(3).build()));
   }
 
+  private static LSTM.Builder lstm() {
+    return new LSTM.Builder().nOut(4);
+  }
+
+  private static void addSequenceRows(List<Arguments> rows, RNNFormat format) {
+    InputType sequence = InputType.recurrent(3, 6, format);
+    rows.add(row(format + " LSTMs", RECURRENCE, sequence, lstm().build(), new LastTimeStep(lstm().build())));
+    rows.add(row(format + " both ways", RECURRENCE, sequence, new Bidirectional(lstm().dataFormat(format).build()),
+        new LastTimeStep(lstm().build())));
+    rows.add(row(format + " hard gates", RECURRENCE, sequence,
+        new LastTimeStep(
+            lstm().gateActivationFunction(Activation.HARDSIGMOID).activation(Activation.SOFTSIGN).build())));
+    rows.add(row(format + " dropout", RECURRENCE, sequence, new LastTimeStep(lstm().dropOut(0.8).build())));
+    rows.add(
+        row(format + " other activation", NONE, sequence, new LastTimeStep(lstm().activation(Activation.ELU).build())));
+  }
+
   static List<Arguments> networks() {
     List<Arguments> rows = new ArrayList<>();
+    for (RNNFormat format : RNNFormat.values()) addSequenceRows(rows, format);
     addImageRows(rows, NCHW);
     addImageRows(rows, NHWC);
     for (ConvolutionMode mode : List.of(ConvolutionMode.Same, ConvolutionMode.Truncate, ConvolutionMode.Causal)) {
@@ -156,7 +184,9 @@ class FusedLayersTest {
     }
 
     Set<String> fusedOps() {
-      return BOTH.stream().filter(op -> OpProfiler.getInstance().getOpCounter().getCount(op) > 0).collect(toSet());
+      return Stream.concat(BOTH.stream(), RECURRENCE.stream())
+          .filter(op -> OpProfiler.getInstance().getOpCounter().getCount(op) > 0)
+          .collect(toSet());
     }
 
     @Override
@@ -178,6 +208,43 @@ class FusedLayersTest {
       assertEquals(fusedOps, watch.fusedOps(), layers.toString());
       for (int i = 0; i < expected.size(); i++) assertClose(expected.get(i), actual.get(i));
     }
+  }
+
+  /** Each digit of a mask's row is a step. A mask with a gap is left to DL4J. */
+  @ParameterizedTest
+  @CsvSource({"111111 111111 111111, 0, 0, true", "111111 111000 100000, 0, 0, true",
+      "111111 111000 100000, 2, 2, true", "111111 111111 111111, 4, 4, true", "111111 111111 111111, 3, 2, true",
+      "111111 111100 100000, 3, 2, true", "111111 101110 110000, 0, 0, false"})
+
+  void lstmFollowsMasksAndTruncation(String rows, int forwardSteps, int backwardSteps, boolean isFused) {
+    // Only this wrapper hands a mask to an LSTM.
+    Layer first = rows.contains("0") ? new MaskZeroLayer(lstm().nIn(3).build(), 0) : lstm().build();
+    SmallNetwork layers = new SmallNetwork(
+        "", InputType.recurrent(3, 6), first, new RnnOutputLayer.Builder(LossFunction.MSE).nOut(2).build());
+    INDArray mask = Nd4j.createFromArray(rows.replace(" ", "").chars().map(digit -> digit - '0').toArray())
+                        .reshape(3, 6)
+                        .castTo(DataType.FLOAT);
+    List<List<INDArray>> results = new ArrayList<>();
+    for (MultiLayerNetwork network : List.of(unfused(layers), layers.create(DataType.FLOAT, new Sgd(0.1)))) {
+      DataSet batch = layers.batch(network);
+      batch.getFeatures().muli(mask.reshape(3, 1, 6));
+      batch.setLabelsMaskArray(mask);
+      if (forwardSteps > 0) {
+        network.getLayerWiseConfigurations().setBackpropType(BackpropType.TruncatedBPTT);
+        network.getLayerWiseConfigurations().setTbpttFwdLength(forwardSteps);
+        network.getLayerWiseConfigurations().setTbpttBackLength(backwardSteps);
+      }
+      try (Watch watch = new Watch()) {
+        for (int step = 0; step < 3; step++) network.fit(batch);
+        assertEquals(isFused && !results.isEmpty() ? RECURRENCE : NONE, watch.fusedOps());
+        assertFalse(watch.log.toString().contains("falling back"), watch.log.toString());
+      }
+      network.rnnClearPreviousState();
+      INDArray x = batch.getFeatures();
+      results.add(List.of(network.params(), network.output(x, false, mask, mask), network.rnnTimeStep(x),
+          network.rnnTimeStep(x.tensorAlongDimension(0, 1, 0))));
+    }
+    for (int i = 0; i < results.get(0).size(); i++) assertClose(results.get(0).get(i), results.get(1).get(i));
   }
 
   /** DL4J has no gradient for these. */
