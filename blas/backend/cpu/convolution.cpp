@@ -125,6 +125,17 @@ void run(const Plan& plan, const Views& views, const View* bias) {
   plan.operands[2].move(stream, *views[2], arguments[plan.operands[2].role], true);
 }
 
+// Measured: oneDNN's vectors run along the channels, which wastes them where there are few, and for 1x1 kernels its
+// changes of layout cost more than it gains.
+bool is_faster_composed(ConvolutionPass pass, const ConvolutionOperands& operands) {
+  const View& w = operands.w;
+  const int64_t inputs = w.shape(2);
+  if (w.shape(0) != 1) return false;
+  if (operands.x.strides().back() != 1) return pass == ConvolutionPass::InputGradient && inputs < 8;
+  if (w.size() == w.shape(1) * inputs) return operands.x.size() / inputs == operands.y.size() / w.shape(1);
+  return pass == ConvolutionPass::Forward ? inputs == 1 : inputs < 32 && inputs % 8 != 0;
+}
+
 bool convolve_compact(ConvolutionPass pass, const WindowGeometry& geometry, const ConvolutionOperands& operands,
                       double multiplications) {
   const auto& [x, w, y, bias] = operands;
@@ -153,6 +164,8 @@ bool nd4j::backend::convolve(ConvolutionPass pass, const WindowGeometry& geometr
   const double multiplications = static_cast<double>(operands.y.size()) * static_cast<double>(each);
   if (operands.x.dtype() != DType::Float32 || multiplications < cpu::kLeastMultiplications) return false;
   if (cpu::winograd_convolve(pass, geometry, operands)) return true;
+
+  if (cpu::is_faster_composed(pass, operands)) return false;
 
   View views[] = {operands.x, operands.w.shape(0) == 1 ? operands.w.selected(0, 0) : operands.w, operands.y};
   View& result = views[written_operand(pass)];

@@ -1,5 +1,7 @@
 #include "ops/convolution/convolution.h"
 
+#include "backend/loop.h"
+#include "backend/tasks.h"
 #include "core/dtypes.h"
 #include "nd4j/elementwise.h"
 #include "nd4j/factories.h"
@@ -10,8 +12,8 @@ namespace {
 
 using Pass = backend::ConvolutionPass;
 
-// The composed passes take as many images at a time as have about this many elements in their windows.
-constexpr int64_t kChunkElements = 1 << 20;
+// The weights' gradient is summed in at most this many parts.
+constexpr int64_t kMostParts = 16;
 
 // A dense array with the axes of `shape`, stored with the first of them in the place of the one at `position`.
 NDArray empty_with_batch_at(const Dims& shape, int position, DType dtype) {
@@ -73,40 +75,60 @@ void Convolution::run(Pass pass, const Operands& given, const NDArray* bias) con
   }
 }
 
-// For each group, y [outputs, images * positions] = w [outputs, inputs * taps] * columns.
+// Each task takes its images a few at a time, so that their columns stay in its core's cache.
 void Convolution::compose(Pass pass, const Operands& operands, const NDArray* bias) const {
-  const auto& [all_x, w, all_y] = operands;
-  const DType dtype = w.dtype();
-  const int64_t groups = w.shape(0);
-  const int64_t outputs = w.shape(1);
-  const int64_t depth = w.size() / (groups * outputs);
+  const auto& [x, w, y] = operands;
+  const int64_t batch = x.shape(0);
+  const Dims matrix_shape{w.shape(0), w.shape(1), w.size() / (w.shape(0) * w.shape(1))};
+  const int64_t column_elements = element_count(windows_.columns_shape(x.shape())) / batch;
+  // Weights are fetched once for each chunk, so large ones need more images.
+  const int64_t chunk_elements =
+      std::max(backend::blocking().block_bytes / static_cast<int64_t>(size_of(w.dtype())), 4 * w.size());
+  const int64_t chunk = std::max<int64_t>(chunk_elements / column_elements, 1);
+  const int64_t parts = std::min(batch / chunk >= 2 ? backend::divide_up(batch, chunk) : 1, kMostParts);
+  const bool sums = pass == Pass::WeightGradient;
   const NDArray weights =
-      pass == Pass::WeightGradient ? empty({groups, outputs, depth}, dtype) : w.reshape({groups, outputs, depth});
-  const int64_t batch = all_x.shape(0);
-  const int64_t chunk =
-      std::max<int64_t>(kChunkElements / (element_count(windows_.columns_shape(all_x.shape())) / batch), 1);
+      sums ? empty({parts, matrix_shape[0], matrix_shape[1], matrix_shape[2]}, w.dtype()) : w.reshape(matrix_shape);
 
-  for (int64_t first = 0; first < batch; first += chunk) {
-    const NDArray x = all_x.slice(0, first, first + chunk);
-    const NDArray y = all_y.slice(0, first, first + chunk);
-    const NDArray columns = empty_with_batch_at(windows_.columns_shape(x.shape()), 1 + windows_.rank(), dtype);
-    const NDArray results = empty_with_batch_at(y.shape(), 1, dtype);
-    const NDArray column_matrices = as_matrices(columns, groups, depth);
-    const NDArray result_matrices = as_matrices(results, groups, outputs);
-    if (pass != Pass::InputGradient) columns.assign(windows_.columns_of(windows_.padded(x, 0)));
-    if (pass != Pass::Forward) results.assign(y);
-
-    if (pass == Pass::Forward) {
-      matmul(weights, column_matrices, result_matrices);
-      bias != nullptr ? y.assign(results + along_channels(*bias, y.rank())) : y.assign(results);
-    } else if (pass == Pass::InputGradient) {
-      matmul(weights.swapaxes(1, 2), result_matrices, column_matrices);
-      windows_.fold(columns, x);
-    } else {
-      matmul(result_matrices, column_matrices.swapaxes(1, 2), weights, 1, first == 0 ? 0 : 1);
+  const double nanoseconds =
+      static_cast<double>(batch * column_elements) * (0.3 + 0.02 * static_cast<double>(w.shape(1)));
+  backend::run_tasks(parts, nanoseconds / static_cast<double>(parts), [&](int64_t begin, int64_t end) {
+    for (int64_t part = begin; part < end; ++part) {
+      const int64_t start = batch * part / parts;
+      const int64_t stop = batch * (part + 1) / parts;
+      const int64_t step = backend::divide_up(stop - start, backend::divide_up(stop - start, chunk));
+      for (int64_t first = start; first < stop; first += step) {
+        const int64_t last = std::min(first + step, stop);
+        compose_chunk(pass, {x.slice(0, first, last), sums ? weights[part] : weights, y.slice(0, first, last)}, bias,
+                      first > start);
+      }
     }
+  });
+  if (sums) w.assign(sum(weights, 0).reshape(w.shape()));
+}
+
+// For each group, y [outputs, images * positions] = w [outputs, inputs * taps] * columns.
+void Convolution::compose_chunk(Pass pass, const Operands& operands, const NDArray* bias, bool adds) const {
+  const auto& [x, weights, y] = operands;
+  const int64_t groups = weights.shape(0);
+  const NDArray columns = empty_with_batch_at(windows_.columns_shape(x.shape()), 1 + windows_.rank(), x.dtype());
+  const bool is_in_place = y.shape(0) == 1 && y.is_dense();
+  const NDArray results = is_in_place ? y : empty_with_batch_at(y.shape(), 1, x.dtype());
+  const NDArray column_matrices = as_matrices(columns, groups, weights.shape(2));
+  const NDArray result_matrices = as_matrices(results, groups, weights.shape(1));
+  if (pass != Pass::InputGradient) columns.assign(windows_.columns_of(windows_.padded(x, 0)));
+  if (pass != Pass::Forward && !is_in_place) results.assign(y);
+
+  if (pass == Pass::Forward) {
+    matmul(weights, column_matrices, result_matrices);
+    if (bias != nullptr) return y.assign(results + along_channels(*bias, y.rank()));
+    if (!is_in_place) y.assign(results);
+  } else if (pass == Pass::InputGradient) {
+    matmul(weights.swapaxes(1, 2), result_matrices, column_matrices);
+    windows_.fold(columns, x);
+  } else {
+    matmul(result_matrices, column_matrices.swapaxes(1, 2), weights, 1, adds ? 1 : 0);
   }
-  if (pass == Pass::WeightGradient) w.assign(weights.reshape(w.shape()));
 }
 
 }  // namespace nd4j::ops

@@ -24,6 +24,8 @@ class Convolution {
 
   void run(backend::ConvolutionPass pass, const Operands& given, const NDArray* bias) const;
   void compose(backend::ConvolutionPass pass, const Operands& operands, const NDArray* bias) const;
+  // Here w is [groups, outputs, inputs * taps]. With `adds`, its gradient is added to what it holds.
+  void compose_chunk(backend::ConvolutionPass pass, const Operands& operands, const NDArray* bias, bool adds) const;
 
   Windows windows_;
 };
