@@ -12,6 +12,6 @@ target_include_directories(nd4j_graph_format SYSTEM PRIVATE ${CMAKE_CURRENT_BINA
                            $<TARGET_PROPERTY:flatbuffers::flatbuffers,INTERFACE_INCLUDE_DIRECTORIES>)
 target_link_libraries(nd4j_graph_format PRIVATE fmt::fmt)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp patterns/*.cpp)
 target_sources(nd4j PRIVATE ${sources})
 target_link_libraries(nd4j PRIVATE nd4j_graph_format)

@@ -1,5 +1,6 @@
 #include "graph/kernel.h"
 
+#include "backend/primitives.h"
 #include "formulas/catalogue.h"
 
 namespace nd4j::graph {
@@ -50,6 +51,17 @@ class Assembler {
 };
 
 }  // namespace
+
+Binder program_binder(const Program& program, const std::optional<StepReduction>& reduction) {
+  return [=](const std::vector<NDArray>& inputs, const std::vector<NDArray>& outputs) -> Action {
+    Program bound = program;
+    bound.inputs.append(inputs.begin(), inputs.end());
+    return [bound, reduction, output = outputs[0]] {
+      const View* const targets[] = {&output};
+      reduction ? backend::reduce(bound, reduction->extents, reduction->spec, output) : backend::map(bound, targets);
+    };
+  };
+}
 
 void for_each_load(const Program& program, FunctionRef<void(const View&)> visit) {
   for (const Instruction& instruction : program.code) {

@@ -3,7 +3,7 @@
 // Element-wise work that has been traced but not yet given to a step, and so can still fuse with its reader.
 
 #include "core/function_ref.h"
-#include "nd4j/expr.h"
+#include "graph/plan.h"
 
 namespace nd4j::graph {
 
@@ -20,6 +20,9 @@ struct Kernel {
   // elements in another arrangement, or if the two together are too long.
   bool absorb(const View& stand_in, const Kernel& inner);
 };
+
+// For a step whose inputs are those that the program numbers.
+Binder program_binder(const Program& program, const std::optional<StepReduction>& reduction);
 
 // Calls `visit` with each array that the program loads.
 void for_each_load(const Program& program, FunctionRef<void(const View&)> visit);

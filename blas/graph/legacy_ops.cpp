@@ -18,6 +18,8 @@ constexpr Nd4jFamily kFamilies[] = {
     ND4J_SCALAR,          ND4J_SCALAR_BOOL,    ND4J_BROADCAST,      ND4J_BROADCAST_BOOL,   ND4J_PAIRWISE,
     ND4J_PAIRWISE_BOOL,   ND4J_REDUCE3,        ND4J_SUMMARY_STATS};
 constexpr int kRandomType = 20;
+constexpr int kPairwisePower = 4;
+constexpr int kBroadcastPower = 7;
 
 Nd4jFamily family_of(const LegacyNode& node) {
   if (node.op_type == kRandomType) return ND4J_RANDOM;
@@ -63,7 +65,8 @@ Expr map_value(Nd4jFamily family, const LegacyNode& node, const OpContext& op) {
   const NDArray z(nullptr, result_type(family, node, x.dtype()), x.shape(), dense_strides(x.shape()));
   std::optional<NDArray> y;
   if (op.has_input(1)) y = op.input(1);
-  if (y && y->dtype() != x.dtype() && y->size() == 1) y = y->astype(x.dtype());
+  if (y && y->dtype() != x.dtype() && y->size() == 1)
+    y = y->data() != nullptr ? y->astype(x.dtype()) : NDArray(nullptr, x.dtype(), y->shape(), y->strides());
   legacy::Call call = call_for(family, node, op);
   call.x = &x;
   call.y = y ? &*y : nullptr;
@@ -149,12 +152,32 @@ OpDef legacy_op(const LegacyNode& node) {
   } else if (family >= ND4J_REDUCE_FLOAT) {
     define_reduction(def, family, node);
   } else {
-    // A number of another dtype is converted at once.
-    const bool takes_number = family == ND4J_SCALAR || family == ND4J_SCALAR_BOOL;
+    // A number of another dtype is converted at once, and a power looks at whether its exponent is 2.
+    const bool takes_number = family == ND4J_SCALAR || family == ND4J_SCALAR_BOOL ||
+                              (family == ND4J_PAIRWISE && node.number == kPairwisePower) ||
+                              (family == ND4J_BROADCAST && node.number == kBroadcastPower);
     def.inputs.push_back({"y", kNumbers, Presence::Optional, takes_number});
     def.expressions = [=](const OpContext& op, Exprs& out) { out.push_back(map_value(family, node, op)); };
   }
   return def;
+}
+
+std::optional<Reduction> plain_reduction(const LegacyNode& node, const OpContext& op) {
+  const Nd4jFamily family = family_of(node);
+  const bool is_plain = (family == ND4J_REDUCE_FLOAT && node.number == 0) ||
+                        (family == ND4J_REDUCE_SAME && node.number < 4) || family == ND4J_SUMMARY_STATS;
+  if (!is_plain || !is_float(op.input(0).dtype()) || op.input(0).size() == 0) return std::nullopt;
+  const NDArray& x = op.input(0);
+  const Reduced reduced(family, node, op);
+  const int64_t count = x.size() / element_count(reduced.shape);
+  if (count == 1) return std::nullopt;
+  ReduceSpec spec{Reducer::Sum, resolve_axes(reduced.axes, x.rank()), static_cast<double>(count)};
+  if (family == ND4J_REDUCE_SAME) {
+    spec = {std::array{Reducer::Sum, Reducer::Max, Reducer::Min, Reducer::Product}[node.number], spec.axes};
+  } else if (family == ND4J_SUMMARY_STATS) {
+    spec = {Reducer::SquaredDeviations, spec.axes, spec.divisor - (node.bias_corrected ? 1 : 0), node.number == 1};
+  }
+  return Reduction(x, spec, x.dtype(), node.keeps_axes);
 }
 
 }  // namespace nd4j::graph

@@ -22,5 +22,7 @@ struct LegacyNode {
 
 // Its float arguments are the legacy parameters.
 OpDef legacy_op(const LegacyNode& node);
+// The call as a reduction that a planner can fuse, if it is a sum, mean, extreme, product or spread of floats.
+std::optional<Reduction> plain_reduction(const LegacyNode& node, const OpContext& op);
 
 }  // namespace nd4j::graph

@@ -51,6 +51,8 @@ struct Node {
   std::string op_name;
   Role role = Role::Op;
   std::shared_ptr<const OpDef> op;
+  // For a legacy op: the reduction that a call comes to, if it is a plain one.
+  std::function<std::optional<Reduction>(const OpContext&)> legacy_reduction;
   OpArguments arguments;
   std::vector<int> inputs;
   std::vector<int> outputs;  // At least one.

@@ -19,11 +19,21 @@ using Action = std::function<void()>;
 // Makes a step's action for the arrays of one arena.
 using Binder = std::function<Action(std::vector<NDArray> inputs, std::vector<NDArray> outputs)>;
 
+struct StepReduction {
+  Dims extents;
+  ReduceSpec spec;
+};
+
 struct Step {
   GraphStep description;
   std::vector<Place> inputs;
   std::vector<Place> outputs;
   Binder bind;
+  // What it computes, for the passes that look for patterns: an op, or a program on its inputs, perhaps reduced.
+  const Node* node = nullptr;
+  std::optional<Program> program;
+  std::optional<StepReduction> reduction;
+  bool is_bypassed = false;  // It may go, if nothing reads its result.
 };
 
 class Plan {

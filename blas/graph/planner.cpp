@@ -9,10 +9,11 @@
 #include <variant>
 
 #include "array/evaluate.h"
-#include "backend/primitives.h"
 #include "graph/kernel.h"
 #include "graph/layer.h"
+#include "graph/patterns/patterns.h"
 #include "nd4j/factories.h"
+#include "ops/recurrent/lstm_layers.h"
 
 namespace nd4j::graph {
 namespace {
@@ -64,10 +65,14 @@ class Planner {
         if (--reads_[same_as_[input]] == 0) traced_.erase(same_as_[input]);
       }
     }
-    std::vector<Place> outputs;
-    outputs.reserve(request_.wanted.size());
-    for (const int value : request_.wanted) outputs.push_back(place_of(settled(at(value))));
-    return std::make_unique<Plan>(std::move(steps_), std::move(inputs), std::move(outputs), slot_bytes_);
+    for (const int value : request_.wanted) draft_.outputs.push_back(place_of(settled(at(value))));
+    recognize_layers(draft_);
+    for (Step& step : draft_.steps) {
+      step.description.inputs = names_of(step.inputs);
+      step.description.outputs = names_of(step.outputs);
+    }
+    return std::make_unique<Plan>(std::move(draft_.steps), std::move(inputs), std::move(draft_.outputs),
+                                  draft_.slot_bytes);
   }
 
  private:
@@ -124,9 +129,9 @@ class Planner {
     if (dtype == DType::Utf8) throw NeedsInterpreter();
     NDArray array = View::allocate(shape, strides, dtype);
     if (array.size() == 0) return array;
-    slots_.emplace(array.owner(), slot_bytes_.size());
-    slot_bytes_.push_back(array.bytes());
-    slot_names_.push_back(model_.values[value].name);
+    slots_.emplace(array.owner(), draft_.slot_bytes.size());
+    draft_.slot_bytes.push_back(array.bytes());
+    draft_.slot_names.push_back(model_.values[value].name);
     return array;
   }
 
@@ -137,28 +142,36 @@ class Planner {
     return {slot->second, offset, NDArray(nullptr, array.dtype(), array.shape(), array.strides())};
   }
 
-  void add_step(GraphStep description, std::span<const NDArray> inputs, std::span<const NDArray> outputs, Binder bind) {
-    Step step{{std::move(description.name), std::move(description.op)}, {}, {}, std::move(bind)};
-    const auto add = [&](const NDArray& array, std::vector<Place>& places, Graph::Names& names) {
-      places.push_back(place_of(array));
-      if (places.back().slot != kNone) names.push_back(slot_names_[places.back().slot]);
-    };
-    for (const NDArray& array : inputs) add(array, step.inputs, step.description.inputs);
-    for (const NDArray& array : outputs) add(array, step.outputs, step.description.outputs);
-    steps_.push_back(std::move(step));
+  [[nodiscard]] Graph::Names names_of(const std::vector<Place>& places) const {
+    Graph::Names names;
+    for (const Place& place : places) {
+      if (place.slot != kNone) names.push_back(draft_.slot_names[place.slot]);
+    }
+    return names;
   }
 
-  // Gives the kernel to a step that calls `run` with its program and the output.
-  template <class Run>
-  void add_kernel_step(const GraphStep& description, Program program, const NDArray& output, const Run& run) {
+  Step& add_step(GraphStep description, std::span<const NDArray> inputs, std::span<const NDArray> outputs,
+                 Binder bind) {
+    Step& step = draft_.steps.emplace_back(Step{std::move(description), {}, {}, std::move(bind)});
+    for (const NDArray& array : inputs) step.inputs.push_back(place_of(array));
+    for (const NDArray& array : outputs) step.outputs.push_back(place_of(array));
+    return step;
+  }
+
+  void add_kernel_step(const GraphStep& description, Program program, const NDArray& output,
+                       const std::optional<StepReduction>& reduction = std::nullopt) {
     const std::vector<NDArray> inputs(program.inputs.begin(), program.inputs.end());
     program.inputs.clear();
-    add_step(description, inputs, {&output, 1},
-             [=](const std::vector<NDArray>& arrays, const std::vector<NDArray>& outputs) -> Action {
-               Program bound = program;
-               bound.inputs.append(arrays.begin(), arrays.end());
-               return [bound, run, target = outputs[0]] { run(bound, target); };
-             });
+    Step& step = add_step(description, inputs, {&output, 1}, program_binder(program, reduction));
+    step.program = std::move(program);
+    step.reduction = reduction;
+  }
+
+  // Other plans share weights that no input's shape affects.
+  backend::PackedWeights packer(int value, bool is_fixed) {
+    return [=, this](int64_t form, const std::function<View()>& pack) {
+      return is_fixed ? shared_.find_or_make(value, form, pack) : pack();
+    };
   }
 
   // Makes sure that a step writes the array.
@@ -166,17 +179,11 @@ class Planner {
     const std::shared_ptr<Deferred> deferred = std::exchange(traced.deferred, nullptr);
     if (deferred == nullptr) return traced.array;
     if (const auto* kernel = std::get_if<Kernel>(&deferred->work)) {
-      add_kernel_step(deferred->description, kernel->program, traced.array,
-                      [](const Program& program, const View& output) {
-                        const View* const outputs[] = {&output};
-                        backend::map(program, outputs);
-                      });
+      add_kernel_step(deferred->description, kernel->program, traced.array);
       return traced.array;
     }
     const Layer& layer = std::get<Layer>(deferred->work);
-    const auto packed = [&](int64_t form, const std::function<View()>& pack) {
-      return deferred->has_fixed_constants ? shared_.find_or_make(deferred->value, form, pack) : pack();
-    };
+    const backend::PackedWeights packed = packer(deferred->value, deferred->has_fixed_constants);
     add_step(deferred->description, layer.operands(), {&traced.array, 1}, layer.prepare(traced.array, packed));
     return traced.array;
   }
@@ -325,24 +332,34 @@ class Planner {
       defer(node, {std::move(kernel), {.op = std::move(ops)}}, shape, preferred_strides(values[0]));
       return true;
     }
-    if (node.op->reduction == nullptr) return false;
-    const Reduction reduction = node.op->reduction(context_of(node, inputs));
+    const std::optional<Reduction> whole = node.op->reduction      ? node.op->reduction(context_of(node, inputs))
+                                           : node.legacy_reduction ? node.legacy_reduction(context_of(node, inputs))
+                                                                   : std::nullopt;
+    if (!whole) return false;
+    const Reduction& reduction = *whole;
     if (reduction.count() == 0 || reduction.dtype() != shape.dtype || !loads_only(reduction.input().program(), inputs))
       return false;
+    // What is read again after it is reduced, as in a layer norm, is stored.
+    if (reads_[same_as_[node.inputs[0]]] > 1) settled(at(node.inputs[0]));
     Kernel kernel(reduction.input());
     const std::string ops = absorb_inputs(node, kernel);
     const NDArray result = new_slot(node.outputs[0], shape.dims, dense_strides(shape.dims), shape.dtype);
     traced_[node.outputs[0]] = {result};
     add_kernel_step({node.name, ops + (ops.empty() ? "" : " + ") + node.op_name}, kernel.program,
                     result.reshape(reduced_shape(kernel.shape, reduction.spec().axes, true)),
-                    [extents = kernel.shape, spec = reduction.spec()](const Program& program, const View& output) {
-                      backend::reduce(program, extents, spec, output);
-                    });
+                    StepReduction{kernel.shape, reduction.spec()});
     return true;
   }
 
-  // An op on images whose channels lie last keeps them so.
-  static Dims strides_for(const Shape& shape, std::span<const NDArray> inputs) {
+  // An op on images whose channels lie last keeps them so. A product with heads that were split off the features keeps
+  // that layout too, so that joining them again moves nothing.
+  static Dims strides_for(const Node& node, const Shape& shape, std::span<const NDArray> inputs) {
+    if (node.op->name == "matmul" && shape.dims.size() == 4 && inputs[1].rank() == 4 &&
+        context_of(node, inputs).int_arg_or(1, 0) == 0 && inputs[1].strides()[3] == 1 &&
+        inputs[1].strides()[1] < inputs[1].strides()[2]) {
+      const Dims& extents = shape.dims;
+      return {extents[1] * extents[2] * extents[3], extents[3], extents[1] * extents[3], 1};
+    }
     const bool follows = !inputs.empty() && shape.dims.size() > 3 && inputs[0].shape().size() == shape.dims.size() &&
                          !inputs[0].is_dense() && backend::is_dense_with_channels_last(inputs[0]);
     const ops::ImageFormat stored{follows};
@@ -353,18 +370,28 @@ class Planner {
     for (const int value : node.inputs) settled(at(value));
     std::vector<NDArray> outputs;
     for (size_t i = 0; i < std::min(shapes.size(), node.outputs.size()); ++i) {
-      outputs.push_back(new_slot(node.outputs[i], shapes[i].dims, strides_for(shapes[i], inputs), shapes[i].dtype));
+      outputs.push_back(
+          new_slot(node.outputs[i], shapes[i].dims, strides_for(node, shapes[i], inputs), shapes[i].dtype));
       traced_[node.outputs[i]] = {outputs.back(), outputs.back().size() == 0};
     }
+    const auto is_constant = [&](size_t i) { return at(node.inputs[i]).is_constant; };
+    std::shared_ptr<const OpDef> op = node.op;
+    if (auto body = op->name == "lstmLayer"
+                        ? ops::prepare_lstm_layer(context_of(node, inputs), is_constant,
+                                                  packer(node.outputs[0], reads_fixed_constants(node)))
+                        : nullptr) {
+      OpDef prepared = *op;
+      prepared.run = std::move(body);
+      op = std::make_shared<OpDef>(std::move(prepared));
+    }
     const bool starts_from_zero = node.op->reads_outputs && node.op->reads_outputs(context_of(node, inputs));
-    add_step({node.name, node.op_name}, inputs, outputs,
-             [&node, starts_from_zero](std::vector<NDArray> operands, std::vector<NDArray> results) -> Action {
-               return
-                   [&node, starts_from_zero, operands = std::move(operands), results = std::move(results)]() mutable {
-                     for (size_t i = 0; starts_from_zero && i < results.size(); ++i) results[i].assign(0);
-                     execute(*node.op, context_of(node, operands, results));
-                   };
-             });
+    const auto bind = [=, &node](std::vector<NDArray> operands, std::vector<NDArray> results) -> Action {
+      return [=, &node, operands = std::move(operands), results = std::move(results)]() mutable {
+        for (size_t i = 0; starts_from_zero && i < results.size(); ++i) results[i].assign(0);
+        execute(*op, context_of(node, operands, results));
+      };
+    };
+    add_step({node.name, node.op_name}, inputs, outputs, bind).node = &node;
   }
 
   static constexpr int kMostReadersOfCheapWork = 4;
@@ -379,9 +406,7 @@ class Planner {
   std::vector<int> reads_;  // Those still to come.
   std::unordered_map<int, Traced> traced_;
   std::map<std::weak_ptr<Buffer>, int, std::owner_less<>> slots_;
-  std::vector<size_t> slot_bytes_;
-  Graph::Names slot_names_;
-  std::vector<Step> steps_;
+  Draft draft_;
 };
 
 }  // namespace

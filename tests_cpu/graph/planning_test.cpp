@@ -1,32 +1,10 @@
 // What the planner folds and fuses, and that it changes no result.
 
-#include "graph/builder.h"
+#include "graph/plans.h"
 #include "harness/generator.h"
 
 namespace nd4j::test {
 namespace {
-
-using Names = Graph::Names;
-
-NDArray wavy(const Dims& shape, double step = 1) { return cast(sin(positions(shape) * step), DType::Float32); }
-
-Names planned_ops(const GraphBuilder& g, const NamedArrays& inputs, const Names& outputs = {}) {
-  Names ops;
-  for (const GraphStep& step : g.build().steps(inputs, outputs)) ops.push_back(step.op);
-  return ops;
-}
-
-void expect_same_both_ways(const GraphBuilder& g, const NamedArrays& inputs, const Names& outputs = {}) {
-  const Graph planned = g.build();
-  // The second run finds the first one's values in the arena.
-  for (int run = 0; run < 2; ++run) {
-    const NamedArrays results = planned.run(inputs, outputs);
-    for (const auto& [name, plain] : g.build({.optimize = false}).run(inputs, outputs)) {
-      const double scale = plain.size() == 0 ? 1 : max(abs(cast(plain, DType::Float64))).item<double>();
-      EXPECT_TRUE(matches(results.at(name), read(plain), {.ulps = 200, .scale = std::max(scale, 1.0)})) << name;
-    }
-  }
-}
 
 TEST(Planning, FoldsMergesPrunesAndFuses) {
   GraphBuilder g;
@@ -47,6 +25,75 @@ TEST(Planning, FusesLegacyNodes) {
       g.add({.op = "mul_scalar", .inputs = {g.input("x", {3})}, .op_type = 10, .number = 2, .scalar = scalar(2.0F)});
   g.add({.op = "abs", .inputs = {scaled}, .op_type = 1});
   EXPECT_EQ(planned_ops(g, {{"x", wavy({3})}}), Names{"mul_scalar + abs"});
+}
+
+TEST(Planning, FusesLegacyReductions) {
+  for (const auto& [op_type, number] : {std::pair(5, 0), {6, 0}, {6, 1}, {6, 2}, {6, 3}, {17, 0}, {17, 1}}) {
+    GraphBuilder g;
+    g.add({.op = "reduce",
+           .inputs = {g.op("tanh", {g.input("x", {3, 4})})},
+           .op_type = op_type,
+           .number = number,
+           .axes = {1}});
+    const NamedArrays inputs{{"x", wavy({3, 4})}};
+    EXPECT_EQ(planned_ops(g, inputs), Names{"tanh + reduce"});
+    expect_same_both_ways(g, inputs);
+  }
+}
+
+TEST(Planning, DoesNotFixALegacyOperandThatIsAnInput) {
+  for (const int64_t number : {0, 4}) {
+    GraphBuilder g;
+    g.add({.op = "pairwise",
+           .inputs = {g.input("x", {1}), g.input("y", {1}, number == 0 ? DType::Float64 : DType::Float32)},
+           .op_type = 14,
+           .number = number});
+    const Graph graph = g.build();
+    for (const double y : {2, 3}) {
+      const NamedArrays results =
+          graph.run({{"x", array({2.0F})}, {"y", full({1}, y, number == 0 ? DType::Float64 : DType::Float32)}});
+      EXPECT_EQ(results.begin()->second.item<double>(), number == 0 ? 2 + y : std::pow(2, y));
+    }
+  }
+}
+
+// Clipping at a limit that no cell reaches takes the LSTM that is composed of primitives.
+TEST(Planning, APackedLstmMatchesAComposedOne) {
+  for (const auto& [batch, units, format, direction] : std::vector<std::array<int64_t, 4>>{
+           {1, 3, 0, 0}, {1, 200, 1, 0}, {3, 171, 2, 2}, {2, 176, 0, 1}, {29, 21, 1, 3}, {50, 8, 3, 4}}) {
+    constexpr int64_t kSteps = 19;
+    GraphBuilder g;
+    const auto sided = [&](Dims shape) {
+      if (direction > 1) shape.insert(shape.begin(), 2);
+      return wavy(shape, 0.7);
+    };
+    const Dims shape = format == 1   ? Dims{batch, kSteps, 5}
+                       : format == 2 ? Dims{batch, 5, kSteps}
+                                     : Dims{kSteps, batch, 5};
+    const NamedArrays inputs{{"x", wavy(shape)}, {"h0", sided({batch, units})}, {"c0", sided({batch, units}) * 2}};
+    const Names operands{g.input("x", shape),
+                         g.constant(sided({5, 4 * units})),
+                         g.constant(sided({units, 4 * units}) / units),
+                         g.constant(sided({4 * units})),
+                         g.input("h0", {}),
+                         g.input("c0", {})};
+    for (const double clip : {0, 100}) {
+      g.add({.name = clip == 0 ? "packed" : "composed",
+             .op = "lstmLayer",
+             .inputs = operands,
+             .arguments = {.ints = {format, direction, 2, 0, 0},
+                           .floats = {clip},
+                           .bools = {true, false, true, true, false, true, true, true}},
+             .outputs = 3});
+    }
+    for_each_simd_level([&] {
+      const NamedArrays results = g.build().run(inputs);
+      for (const std::string output : {"", ":1", ":2"})
+        EXPECT_TRUE(
+            matches(results.at("packed" + output), read(results.at("composed" + output)), {.ulps = 200, .scale = 1}))
+            << units;
+    });
+  }
 }
 
 TEST(Planning, FoldsBatchNormResidualAndReluIntoAConvolution) {

@@ -227,7 +227,9 @@ class Reader {
       }
       // Old files give linspace no step.
       if (node.op_name == "linspace" && arguments.floats.size() == 2) arguments.floats.push_back(0);
-      node.op = std::make_shared<OpDef>(legacy_op(legacy_node(node, stored)));
+      const LegacyNode legacy = legacy_node(node, stored);
+      node.op = std::make_shared<OpDef>(legacy_op(legacy));
+      node.legacy_reduction = [legacy](const OpContext& op) { return plain_reduction(legacy, op); };
     }
     require(node.role == Role::Op || node.role == Role::CreateList || node.role == Role::Invoke || !node.inputs.empty(),
             "it has no input");

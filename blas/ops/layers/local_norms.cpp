@@ -1,6 +1,7 @@
 // Normalisations within one sample: layer norm, and local response normalisation.
 
 #include "array/expr_builder.h"
+#include "backend/layers.h"
 #include "core/dtypes.h"
 #include "nd4j/elementwise.h"
 #include "nd4j/factories.h"
@@ -24,8 +25,13 @@ Groups layer_groups(const OpContext& op, bool has_bias) {
 }
 
 void layer_norm(const OpContext& op) {
-  const Expr values = Standardized(layer_groups(op, op.has_input(2))).values;
+  const Groups groups = layer_groups(op, op.has_input(2));
+  const NDArray& x = groups.x();
   const NDArray gain = placed(op, "gain", op.input(1));
+  if (x.size() > 0 && gain.rank() == 1 && groups.axes() == AxisSet{1} << (x.rank() - 1) &&
+      backend::standardize_rows(x, &gain, op.has_input(2) ? &op.input(2) : nullptr, 0, op.output(0)))
+    return;
+  const Expr values = Standardized(groups).values;
   op.output(0).assign(op.has_input(2) ? apply<formulas::MultiplyAdd>(values, gain, placed(op, "bias", op.input(2)))
                                       : values * gain);
 }

@@ -10,8 +10,6 @@ namespace {
 
 // With fewer queries in a block, the products would spend their time fetching keys and values.
 constexpr int64_t kLeastQueries = 64;
-// Swamps any score, and leaves room to subtract a row's maximum.
-constexpr double kLowestBias = -1e30;
 
 int64_t divide_up(int64_t a, int64_t b) { return (a + b - 1) / b; }
 
@@ -84,7 +82,7 @@ class Blocks {
     Dims shape = queries.shape();
     shape.back() = shape_.back();
     NDArray scores = padded_rows(shape, type_);
-    if (bias_) scores.assign(maximum(cast(block_of(*bias_, group, run), type_), kLowestBias));
+    if (bias_) scores.assign(maximum(cast(block_of(*bias_, group, run), type_), attention_->lowest_bias));
     matmul(queries, transposed_keys, scores, attention_->scale, bias_ ? 1 : 0);
     softmax(scores, -1, scores);
     return scores;

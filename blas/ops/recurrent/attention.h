@@ -12,12 +12,14 @@ namespace nd4j::ops {
 
 // The first three have the same leading axes, if any.
 struct Attention {
-  NDArray queries;  // [..., queries, features]
-  NDArray keys;     // [..., keys, features]
-  NDArray values;   // [..., keys, value features]
-  // Broadcasts to [..., queries, keys]. A row of -infinity gives equal weights, not NaN.
-  std::optional<NDArray> bias;
+  NDArray queries;              // [..., queries, features]
+  NDArray keys;                 // [..., keys, features]
+  NDArray values;               // [..., keys, value features]
+  std::optional<NDArray> bias;  // Broadcasts to [..., queries, keys].
   double scale = 1;
+  // A lower bias counts as this, so that a row of -infinity gives equal weights and not NaN. It swamps any score, and
+  // leaves room to subtract a row's maximum.
+  double lowest_bias = -1e30;
 };
 
 // `out` is [..., queries, value features], and `weights`, the result of the softmax, is [..., queries, keys].

@@ -1,5 +1,9 @@
 // lstmLayer, its single step, and their gradients. Flags say which of their inputs and outputs are present.
 
+#include "ops/recurrent/lstm_layers.h"
+
+#include "backend/layers.h"
+#include "nd4j/factories.h"
 #include "ops/gradients.h"
 #include "ops/recurrent/lstm.h"
 #include "ops/recurrent/topic.h"
@@ -10,6 +14,12 @@ namespace {
 enum class Format : uint8_t { TimeBatch, BatchTime, TimeLast, Onnx };
 enum class Direction : uint8_t { Forward, Backward, Sum, Concatenate, Stack };
 enum class Extent : uint8_t { Sequence, Step };
+
+// One for each direction, or none.
+using PreparedSides = std::vector<backend::PreparedLstm>;
+
+// Packing the weights for one call costs about as much as it saves in this many steps.
+constexpr int64_t kStepsToRepayPacking = 4;
 
 int64_t code_argument(const OpContext& op, size_t i, std::string_view name, int64_t highest) {
   const int64_t code = op.int_arg(i, name);
@@ -56,19 +66,57 @@ class LayerCall {
 
   [[nodiscard]] size_t parameter_count() const { return parameter_count_; }
 
+  [[nodiscard]] bool has_constant_weights(FunctionRef<bool(size_t)> is_constant) const {
+    return is_constant(1) && is_constant(2) && (bias_ == kAbsent || is_constant(bias_));
+  }
+
+  [[nodiscard]] PreparedSides prepare(const backend::PackedWeights& packed) const {
+    using Kind = LstmActivation::Kind;
+    if (op_->input(0).dtype() != DType::Float32 || op_->input(0).size() == 0 || units_ == 0 || lengths_ != kAbsent ||
+        peepholes_ != kAbsent || settings_.cell_clip > 0 || settings_.gate.kind != Kind::Sigmoid ||
+        settings_.candidate.kind != Kind::Tanh || settings_.output.kind != Kind::Tanh)
+      return {};
+    PreparedSides prepared;
+    for (int side = 0; side < sides(); ++side) {
+      const LstmArrays arrays = arrays_of(op_->inputs, side);
+      backend::LstmWeights weights{arrays.input_weights, arrays.recurrent_weights};
+      if (arrays.bias) weights.bias = arrays.bias->flatten();
+      prepared.push_back(backend::prepare_lstm(weights, batch_, [&](int64_t form, const std::function<View()>& pack) {
+        return packed(2 * form + side, pack);
+      }));
+      if (prepared.back() == nullptr) return {};
+    }
+    return prepared;
+  }
+
   void forward() const {
+    const auto pack_now = [](int64_t /*form*/, const std::function<View()>& pack) { return pack(); };
+    const PreparedSides prepared = steps_ >= kStepsToRepayPacking ? prepare(pack_now) : PreparedSides();
+    if (!prepared.empty()) return forward(prepared);
     const NDArray x = as_rows(time_major(op_->input(0)), compute_type(op_->input(0).dtype()));
     for (int side = 0; side < sides(); ++side) {
       const Traversal traversal = traversal_of(side);
       const Lstm lstm(x, arrays_of(op_->inputs, side), settings_, traversal, Lstm::Keep::Nothing);
-      size_t next = 0;
-      if (returns_sequence_) {
-        const NDArray target = sequence_of(op_->output(next++), side);
-        const Expr h = traversal.where_active(lstm.h().after, 0);
-        target.assign(side == 1 && direction_ == Direction::Sum ? h + target : h);
-      }
-      if (returns_h_) side_of(op_->output(next++), side).assign(unless_empty(lstm.h().last));
-      if (returns_c_) side_of(op_->output(next), side).assign(unless_empty(lstm.c().last));
+      if (returns_sequence_) store_sequence(side, traversal.where_active(lstm.h().after, 0));
+      store_states(side, lstm.h().last, lstm.c().last);
+    }
+  }
+
+  void forward(const PreparedSides& prepared) const {
+    for (int side = 0; side < sides(); ++side) {
+      const auto state = [&](size_t input) {
+        NDArray initial = zeros({batch_, units_});
+        if (input != kAbsent) initial.assign(side_of(op_->input(input), side));
+        return initial;
+      };
+      const bool writes_output =
+          returns_sequence_ && !adds_to_output(side) && sequence_of(op_->output(0), side).strides().back() == 1;
+      const NDArray h = writes_output ? sequence_of(op_->output(0), side) : empty({steps_, batch_, units_});
+      const NDArray c = state(c0_);
+      const Slice order{.step = traversal_of(side).reversed ? -1 : 1};
+      prepared[side](time_major(op_->input(0)).sliced(0, order), state(h0_), c, h.sliced(0, order));
+      if (returns_sequence_ && !writes_output) store_sequence(side, h);
+      store_states(side, h[order.step < 0 ? 0 : steps_ - 1], c);
     }
   }
 
@@ -87,6 +135,19 @@ class LayerCall {
 
  private:
   static constexpr size_t kAbsent = 0;
+
+  [[nodiscard]] bool adds_to_output(int side) const { return side == 1 && direction_ == Direction::Sum; }
+
+  void store_sequence(int side, const Expr& h) const {
+    const NDArray target = sequence_of(op_->output(0), side);
+    target.assign(adds_to_output(side) ? h + target : h);
+  }
+
+  void store_states(int side, const NDArray& h, const NDArray& c) const {
+    size_t next = returns_sequence_ ? 1 : 0;
+    if (returns_h_) side_of(op_->output(next++), side).assign(unless_empty(h));
+    if (returns_c_) side_of(op_->output(next), side).assign(unless_empty(c));
+  }
 
   void read_flags(bool is_gradient) {
     const OpContext& op = *op_;
@@ -224,6 +285,14 @@ OpDef with_backward(OpDef op, Extent extent) {
 }
 
 }  // namespace
+
+std::function<void(const OpContext&)> prepare_lstm_layer(const OpContext& op, FunctionRef<bool(size_t)> is_constant,
+                                                         const backend::PackedWeights& packed) {
+  const LayerCall call(op, Extent::Sequence, false);
+  const PreparedSides prepared = call.has_constant_weights(is_constant) ? call.prepare(packed) : PreparedSides();
+  if (prepared.empty()) return nullptr;
+  return [prepared](const OpContext& context) { LayerCall(context, Extent::Sequence, false).forward(prepared); };
+}
 
 void add_lstm_layers(OpList& ops) {
   ops.push_back(with_forward(

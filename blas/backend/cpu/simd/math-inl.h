@@ -56,8 +56,8 @@ ND4J_SLEEF(ND4J_SLEEF_UNARY, cos, u35, u10)
 ND4J_SLEEF(ND4J_SLEEF_UNARY, asin, u35, u10)
 ND4J_SLEEF(ND4J_SLEEF_UNARY, acos, u35, u10)
 ND4J_SLEEF(ND4J_SLEEF_UNARY, atan, u35, u10)
-ND4J_SLEEF(ND4J_SLEEF_UNARY, erf, u10, u10)
-ND4J_SLEEF(ND4J_SLEEF_UNARY, erfc, u15, u15)
+ND4J_SLEEF_UNARY(erf, F64, ND4J_SLEEF_F64(erf, u10))
+ND4J_SLEEF_UNARY(erfc, F64, ND4J_SLEEF_F64(erfc, u15))
 ND4J_SLEEF(ND4J_SLEEF_UNARY, lgamma, u10, u10)
 ND4J_SLEEF(ND4J_SLEEF_BINARY, atan2, u35, u10)
 ND4J_SLEEF(ND4J_SLEEF_BINARY, pow, u10, u10)
@@ -260,6 +260,35 @@ HWY_INLINE Vec<T> tanh(Vec<T> x) {
   }
   const V far = V(1) - V(2) / Exponential<T>(magnitude + magnitude).plus(V(1));
   return copysign(select(magnitude < V(0.625), fma(curve * square, magnitude, magnitude), far), x);
+}
+
+HWY_INLINE F32 erf(F32 x) {
+  const F32 magnitude = clamped(abs(x), 0, 4);
+  const F32 curve = polynomial(magnitude * magnitude, -0.000599449791F, 0.00499403756F, -0.0267673489F, 0.112818435F,
+                               -0.376124978F, 0.128379151F);
+  // Further out, the logarithm of erfc is nearly a parabola.
+  const F32 slope = polynomial(magnitude, -1.15903276e-05F, 0.000326333597F, -0.00365653448F, 0.0237912145F,
+                               -0.106269971F, -0.635131776F, -0.128653184F);
+  const F32 far = Exponential<float>(fma(slope, magnitude, -magnitude)).plus(F32(-1));
+  return copysign(select(magnitude < F32(0.921875), fma(curve, magnitude, magnitude), far), x);
+}
+
+// erfc(a) * e^(a^2) * (1 + 2 * a) stays near 1, and is smooth in (a - 2) / (a + 2).
+HWY_INLINE F32 erfc(F32 x) {
+  const F32 a = clamped(abs(x), 0, 10.1);
+  const F32 curve =
+      polynomial((a - F32(2)) / (a + F32(2)), -0.000402280712F, -0.00123654434F, 0.00130892836F, 0.0086368937F,
+                 -0.00805456005F, -0.0542053804F, 0.164053723F, -0.16603142F, -0.0927638412F, 0.276978403F);
+  const F32 square = a * a;
+  // What the square lost in rounding, which the exponential magnifies. A half of a has an exact square.
+  const F32 high = from_bits<float>(bits_of(a) & Bits<float>(-4096));
+  const F32 lost = HWY_NATIVE_FMA ? fma(a, a, -square) : (high * high - square) + (a - high) * (a + high);
+  const Exponential<float> e(-square);
+  const F32 growth = e.fraction - fma(lost, e.fraction, lost);
+  const F32 scaled = (F32(1) + (fma(curve, growth, growth) + curve)) / fma(a, F32(2), F32(1));
+  // Scales in two steps, so that the result can be subnormal.
+  const F32 result = scaled * power_of_two(e.rounded + F32(64)) * F32(0x1p-64);
+  return select(x < F32(0), F32(2) - result, result);
 }
 
 // log(x * 2^extra_exponent) + correction, for a normal, positive, finite x.

@@ -1,0 +1,10 @@
+// The callers compose these layers from kernels that are fused as they are compiled.
+
+#include "backend/layers.h"
+
+namespace nd4j::backend {
+
+bool standardize_rows(const View&, const View*, const View*, double, const View&) { return false; }
+PreparedLstm prepare_lstm(const LstmWeights&, int64_t, const PackedWeights&) { return nullptr; }
+
+}  // namespace nd4j::backend
