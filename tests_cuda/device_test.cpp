@@ -16,7 +16,8 @@ TEST(Cuda, OnlyAHostReadWaits) {
   work();
   std::atomic<bool> is_open = false;
   const auto hold = [](void* gate) { static_cast<std::atomic<bool>*>(gate)->wait(false); };
-  ASSERT_EQ(cudaLaunchHostFunc(static_cast<cudaStream_t>(current_stream()), hold, &is_open), cudaSuccess);
+  // The default stream holds up all of the library's.
+  ASSERT_EQ(cudaLaunchHostFunc(cudaStreamLegacy, hold, &is_open), cudaSuccess);
   const NDArray total = work();  // Would never return if it waited for the stream.
   is_open = true;
   is_open.notify_all();
@@ -29,7 +30,7 @@ TEST(Cuda, TheCallersStreamFollowsEarlierWork) {
   const NDArray x = zeros({1 << 24}, DType::Int32);
   for (int i = 0; i < 50; ++i) {
     set_stream(i % 2 == 0 ? own : nullptr);
-    EXPECT_EQ(current_stream() == own, i % 2 == 0);
+    EXPECT_TRUE(i % 2 != 0 || current_stream() == own);
     x += 1;
   }
   EXPECT_EQ(min(x).item<int>(), 50);
@@ -40,6 +41,19 @@ TEST(Cuda, ArraysPassBetweenThreadsWithNoWait) {
   NDArray x = zeros({1 << 24}, DType::Int32);
   for (int i = 0; i < 20; ++i) std::thread([&] { x = x + 1; }).join();
   EXPECT_EQ(min(x).item<int>(), 20);
+}
+
+TEST(Cuda, SoDoesBorrowedMemory) {
+  const NDArray owner = zeros({1 << 24}, DType::Int32);
+  for (int i = 0; i < 20; ++i) std::thread([&] { wrap(static_cast<int32_t*>(owner.data()), {1 << 24}) += 1; }).join();
+  EXPECT_EQ(min(owner).item<int>(), 20);
+}
+
+TEST(Cuda, ScansOfLongRowsAreExact) {
+  for (const int64_t length : {65, 1024, 1025, 3'000'000}) {
+    const NDArray totals = call("cumsum", {ones({2, length})}, {.ints = {0, 0, 1}})[0];
+    EXPECT_EQ(max(abs(totals - arange(length) - 1)).item<double>(), 0) << length;
+  }
 }
 
 TEST(Cuda, MemoryStaysFlat) {
@@ -90,8 +104,10 @@ TEST(Cuda, HandlesCopyOnlyToAStaleSide) {
   EXPECT_EQ(lastErrorCode(), 0);
 }
 
+// Last, because from here on all threads share one stream.
 TEST(Cuda, RawCopiesAndEventsWork) {
   void* stream = lcExecutionStream(defaultLaunchContext());
+  std::thread([&] { EXPECT_EQ(current_stream(), *static_cast<void**>(stream)); }).join();
   auto* pinned = static_cast<char*>(mallocHost(4, 0));
   void* on_device = mallocDevice(4, getDevice(), 0);
   void* event = createEvent();

@@ -102,6 +102,17 @@ TEST_F(Offline, TheDiskCacheForgetsADamagedEntry) {
   EXPECT_EQ(find("key"), "again");
 }
 
+TEST_F(Offline, AKernelCompiledOnceIsNotCompiledAgain) {
+  const std::string source = "extern \"C\" __global__ void run() {}";
+  const std::string cubin = cuda::compile(source, 80);
+  // Compiling again would put a new file in place of the entry.
+  const std::filesystem::path entry = *std::filesystem::directory_iterator(folder_);
+  std::filesystem::create_hard_link(entry, folder_ / "link");
+  EXPECT_EQ(cuda::compile(source, 80), cubin);
+  EXPECT_EQ(hard_link_count(entry), 2);
+  EXPECT_NE(cuda::compile(source, 90), cubin);
+}
+
 TEST_F(Offline, WithNoGpuEveryCallNamesTheCause) {
   if (!fails_with(device_count, "cannot use a GPU")) GTEST_SKIP() << "there is a GPU";
   for (int attempt = 0; attempt < 2; ++attempt) EXPECT_TRUE(fails_with([] { ones({4}); }, "cannot use a GPU: no "));

@@ -6,6 +6,10 @@
 #include "backend/loop.h"
 #include "core/device_memory.h"
 
+#ifdef __CUDACC__
+#include "backend/cuda/scan_rows.h"
+#endif
+
 namespace nd4j::backend {
 namespace {
 
@@ -176,6 +180,10 @@ void scan(const View& x, const ScanSpec& spec, const View& output) {
     const Slice backwards{.step = -1};
     return scan(x.sliced(1, backwards), {spec.multiplies, spec.exclusive}, output.sliced(1, backwards));
   }
+#ifdef __CUDACC__
+  // Threads with a chunk each would read addresses far apart.
+  if (x.shape(2) == 1 && x.shape(1) > kChunk) return cuda::scan_rows(x, spec, output);
+#endif
   if (x.dtype() == DType::Float32) return scan_as<float>(x, spec, output);
   if (x.dtype() == DType::Float64) return scan_as<double>(x, spec, output);
   size_of(x.dtype()) == 4 ? scan_as<uint32_t>(x, spec, output) : scan_as<uint64_t>(x, spec, output);

@@ -12,8 +12,8 @@ ND4J_EXPORT int device_count();
 ND4J_EXPORT int current_device();
 ND4J_EXPORT void set_device(int id);
 
-// The cudaStream_t on which the calling thread's work runs. By default all threads share one for each device, so arrays
-// pass between threads freely.
+// The cudaStream_t on which the calling thread's work runs. Each thread has its own until one asks for it here: the
+// library cannot see what you queue on it, so from then on all threads share it.
 ND4J_EXPORT void* current_stream();
 // Uses the caller's stream, after the work queued so far; null restores the default. Call synchronize() before another
 // thread uses or frees an array that this stream has touched.

@@ -5,7 +5,6 @@
 
 #include "abi/guard.h"
 #include "backend/cuda/libraries.h"
-#include "backend/cuda/runtime.h"
 #include "core/device_memory.h"
 #include "nd4j/device.h"
 
@@ -36,10 +35,14 @@ int succeeds(std::string_view action, const Call& call) noexcept {
   });
 }
 
-// ND4J passes a pointer to a stream.
-cudaStream_t stream_at(void* pointer) {
-  return pointer == nullptr ? cuda::stream() : *static_cast<cudaStream_t*>(pointer);
+// ND4J passes a pointer to a stream. Null stands for the calling thread's.
+template <class Call>
+int queue(std::string_view action, void* stream, const cuda::Footprint& footprint, const Call& call) noexcept {
+  return succeeds(action, [&] {
+    return stream != nullptr ? call(*static_cast<cudaStream_t*>(stream)) : call(cuda::Turn(footprint).stream());
+  });
 }
+
 cudaEvent_t event_at(void* pointer) { return handle<cudaEvent_t>(pointer, "event"); }
 
 // The address of this thread's copy of a handle.
@@ -47,6 +50,15 @@ template <class Handle>
 void* address_of(Handle value) {
   thread_local Handle copies[cuda::kMostDevices];
   return static_cast<void*>(&(copies[cuda::device().id] = value));
+}
+
+// The caller will queue work of its own through the handle, just as if it had taken the stream.
+template <class Handle>
+void* lend(Handle (*handle_for)(const cuda::Turn&)) noexcept {
+  return guarded([&] {
+    current_stream();
+    return address_of(handle_for(cuda::Turn()));
+  });
 }
 
 // A value for each device, made on first use and kept for the life of the process.
@@ -72,9 +84,12 @@ char* constant_space() {
 }
 
 int copy(void* to, const void* from, int64_t bytes, void* stream) {
-  return succeeds("copy memory",
-                  [&] { return cudaMemcpyAsync(to, from, byte_count(bytes), cudaMemcpyDefault, stream_at(stream)); });
+  return queue("copy memory", stream, {cuda::touching(to, bytes, true), cuda::touching(from, bytes, false)},
+               [&](cudaStream_t on) { return cudaMemcpyAsync(to, from, byte_count(bytes), cudaMemcpyDefault, on); });
 }
+
+// Unlike streamSynchronize, this does not wait for other threads.
+int finish(void* stream) { return queue("finish pending work", stream, {}, cudaStreamSynchronize); }
 
 }  // namespace
 
@@ -110,15 +125,16 @@ int memcpyAsync(void* dst, void* src, int64_t size, int /*flags*/, void* streamP
 }
 
 int memcpySync(void* dst, void* src, int64_t size, int /*flags*/, void* streamPtr) noexcept {
-  return copy(dst, src, size, streamPtr) != 0 ? streamSynchronize(streamPtr) : 0;
+  return copy(dst, src, size, streamPtr) != 0 ? finish(streamPtr) : 0;
 }
 
 int memsetAsync(void* dst, int value, int64_t size, int /*flags*/, void* streamPtr) noexcept {
-  return succeeds("fill memory", [&] { return cudaMemsetAsync(dst, value, byte_count(size), stream_at(streamPtr)); });
+  return queue("fill memory", streamPtr, {cuda::touching(dst, size, true)},
+               [&](cudaStream_t on) { return cudaMemsetAsync(dst, value, byte_count(size), on); });
 }
 
 int memsetSync(void* dst, int value, int64_t size, int flags, void* streamPtr) noexcept {
-  return memsetAsync(dst, value, size, flags, streamPtr) != 0 ? streamSynchronize(streamPtr) : 0;
+  return memsetAsync(dst, value, size, flags, streamPtr) != 0 ? finish(streamPtr) : 0;
 }
 
 void* getConstantSpace() noexcept {
@@ -152,7 +168,7 @@ void* createStream() noexcept {
 }
 
 int streamSynchronize(void* stream) noexcept {
-  return succeeds("finish pending work", [&] { return cudaStreamSynchronize(stream_at(stream)); });
+  return queue("finish pending work", stream, {cuda::kAnyMemory}, cudaStreamSynchronize);
 }
 
 void* createEvent() noexcept {
@@ -164,7 +180,8 @@ void* createEvent() noexcept {
 }
 
 int registerEvent(void* event, void* stream) noexcept {
-  return succeeds("record an event", [&] { return cudaEventRecord(event_at(event), stream_at(stream)); });
+  return queue("record an event", stream, {cuda::kAnyMemory},
+               [&](cudaStream_t on) { return cudaEventRecord(event_at(event), on); });
 }
 
 int eventSynchronize(void* event) noexcept {
@@ -223,15 +240,11 @@ OpaqueLaunchContext* defaultLaunchContext() noexcept {
 
 void* createContext() noexcept { return defaultLaunchContext(); }
 void* lcExecutionStream(OpaqueLaunchContext* /*lc*/) noexcept {
-  return guarded([] { return address_of(cuda::stream()); });
+  return guarded([] { return address_of(current_stream()); });
 }
 void* lcCopyStream(OpaqueLaunchContext* lc) noexcept { return lcExecutionStream(lc); }
-void* lcBlasHandle(OpaqueLaunchContext* /*lc*/) noexcept {
-  return guarded([] { return address_of(cuda::blas_handle()); });
-}
-void* lcSolverHandle(OpaqueLaunchContext* /*lc*/) noexcept {
-  return guarded([] { return address_of(cuda::solver_handle()); });
-}
+void* lcBlasHandle(OpaqueLaunchContext* /*lc*/) noexcept { return lend(cuda::blas_handle); }
+void* lcSolverHandle(OpaqueLaunchContext* /*lc*/) noexcept { return lend(cuda::solver_handle); }
 
 // ND4J only passes this scratch back, and ops allocate their own.
 void* lcScalarPointer(OpaqueLaunchContext* /*lc*/) noexcept { return getConstantSpace(); }

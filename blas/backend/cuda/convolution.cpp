@@ -3,8 +3,10 @@
 #include "backend/convolution.h"
 
 #include "backend/cuda/dnn.h"
-#include "backend/cuda/runtime.h"
 #include "backend/matrices.h"
+#include "backend/primitives.h"
+#include "core/dtypes.h"
+#include "formulas/catalogue.h"
 
 namespace nd4j::cuda {
 namespace {
@@ -19,7 +21,6 @@ constexpr size_t kMostWorkspaceBytes = size_t{1} << 30;
 struct Plan {
   std::shared_ptr<cudnnTensorStruct> x;
   std::shared_ptr<cudnnTensorStruct> y;
-  std::shared_ptr<cudnnTensorStruct> bias;
   std::shared_ptr<cudnnFilterStruct> w;
   std::shared_ptr<cudnnConvolutionStruct> convolution;
   int algorithm = 0;
@@ -27,17 +28,21 @@ struct Plan {
 };
 
 // Takes the first of cuDNN's ranking that gives the same result on every run, and that rounds no operand to TF32
-// unless that is allowed.
+// unless that is allowed. After `last_direct` come FFT and Winograd, which would spread one infinity over a whole tile.
 template <class Ranked, class Rank, class Measure, class... Descriptors>
-bool choose_algorithm(Plan& plan, cudnnMathType_t math, Rank rank, Measure measure, Descriptors... descriptors) {
+bool choose_algorithm(Plan& plan, cudnnMathType_t math, int last_direct, Rank rank, Measure measure,
+                      Descriptors... descriptors) {
   std::array<Ranked, 16> ranking{};
   int count = 0;
-  if (rank(dnn_handle(), descriptors..., ranking.size(), &count, ranking.data()) != CUDNN_STATUS_SUCCESS) return false;
+  const Turn turn(Footprint{});
+  if (rank(dnn_handle(turn), descriptors..., ranking.size(), &count, ranking.data()) != CUDNN_STATUS_SUCCESS)
+    return false;
   for (const Ranked& entry : std::span(ranking).first(count)) {
-    if (entry.status != CUDNN_STATUS_SUCCESS || entry.determinism != CUDNN_DETERMINISTIC) continue;
+    if (entry.status != CUDNN_STATUS_SUCCESS || entry.determinism != CUDNN_DETERMINISTIC || entry.algo > last_direct)
+      continue;
     check(cudnnSetConvolutionMathType(plan.convolution.get(), math == CUDNN_FMA_MATH ? math : entry.mathType));
     plan.algorithm = entry.algo;
-    if (measure(dnn_handle(), descriptors..., entry.algo, &plan.workspace_bytes) == CUDNN_STATUS_SUCCESS &&
+    if (measure(dnn_handle(turn), descriptors..., entry.algo, &plan.workspace_bytes) == CUDNN_STATUS_SUCCESS &&
         plan.workspace_bytes <= kMostWorkspaceBytes)
       return true;
   }
@@ -48,11 +53,8 @@ bool choose_algorithm(Plan& plan, cudnnMathType_t math, Rank rank, Measure measu
 std::shared_ptr<Plan> make_plan(ConvolutionPass pass, const WindowGeometry& geometry,
                                 const ConvolutionOperands& operands, Packing packing) {
   const DType dtype = operands.x.dtype();
-  Dims channels(operands.y.rank(), 1);
-  channels[1] = operands.y.shape(1);
   auto plan = std::make_shared<Plan>(
       describe_tensor(operands.x.shape(), dtype, packing), describe_tensor(operands.y.shape(), dtype, packing),
-      describe_tensor(channels, dtype, packing),
       make_descriptor<cudnnFilterDescriptor_t, cudnnCreateFilterDescriptor, cudnnDestroyFilterDescriptor>(),
       make_descriptor<cudnnConvolutionDescriptor_t, cudnnCreateConvolutionDescriptor,
                       cudnnDestroyConvolutionDescriptor>());
@@ -74,42 +76,59 @@ std::shared_ptr<Plan> make_plan(ConvolutionPass pass, const WindowGeometry& geom
 
   bool found = false;
   if (pass == ConvolutionPass::Forward) {
-    found =
-        choose_algorithm<cudnnConvolutionFwdAlgoPerf_t>(*plan, math, cudnnGetConvolutionForwardAlgorithm_v7,
-                                                        cudnnGetConvolutionForwardWorkspaceSize, x, w, convolution, y);
+    found = choose_algorithm<cudnnConvolutionFwdAlgoPerf_t>(
+        *plan, math, CUDNN_CONVOLUTION_FWD_ALGO_DIRECT, cudnnGetConvolutionForwardAlgorithm_v7,
+        cudnnGetConvolutionForwardWorkspaceSize, x, w, convolution, y);
   } else if (pass == ConvolutionPass::InputGradient) {
     found = choose_algorithm<cudnnConvolutionBwdDataAlgoPerf_t>(
-        *plan, math, cudnnGetConvolutionBackwardDataAlgorithm_v7, cudnnGetConvolutionBackwardDataWorkspaceSize, w, y,
-        convolution, x);
+        *plan, math, CUDNN_CONVOLUTION_BWD_DATA_ALGO_1, cudnnGetConvolutionBackwardDataAlgorithm_v7,
+        cudnnGetConvolutionBackwardDataWorkspaceSize, w, y, convolution, x);
   } else {
     found = choose_algorithm<cudnnConvolutionBwdFilterAlgoPerf_t>(
-        *plan, math, cudnnGetConvolutionBackwardFilterAlgorithm_v7, cudnnGetConvolutionBackwardFilterWorkspaceSize, x,
-        y, convolution, w);
+        *plan, math, CUDNN_CONVOLUTION_BWD_FILTER_ALGO_1, cudnnGetConvolutionBackwardFilterAlgorithm_v7,
+        cudnnGetConvolutionBackwardFilterWorkspaceSize, x, y, convolution, w);
   }
   return found ? plan : nullptr;
 }
 
-void run(ConvolutionPass pass, const Plan& plan, const ConvolutionOperands& operands) {
+cudnnStatus_t run(ConvolutionPass pass, const Plan& plan, const ConvolutionOperands& operands) {
   const auto& [x, w, y, bias] = operands;
   const View workspace = View::allocate({static_cast<int64_t>(plan.workspace_bytes)}, DType::UInt8);
   const void* one = scale_of_one(x.dtype());
+  const size_t written = backend::written_operand(pass);
+  const Turn turn(
+      {touching(x, written == 0), touching(w, written == 1), touching(y, written == 2), touching(workspace, true)});
   if (pass == ConvolutionPass::Forward) {
-    check(cudnnConvolutionForward(dnn_handle(), one, plan.x.get(), x.data(), plan.w.get(), w.data(),
-                                  plan.convolution.get(), static_cast<cudnnConvolutionFwdAlgo_t>(plan.algorithm),
-                                  workspace.data(), plan.workspace_bytes, &kZeroScale, plan.y.get(), y.data()));
-    if (bias != nullptr)
-      check(cudnnAddTensor(dnn_handle(), one, plan.bias.get(), bias->data(), one, plan.y.get(), y.data()));
-  } else if (pass == ConvolutionPass::InputGradient) {
-    check(cudnnConvolutionBackwardData(dnn_handle(), one, plan.w.get(), w.data(), plan.y.get(), y.data(),
-                                       plan.convolution.get(),
-                                       static_cast<cudnnConvolutionBwdDataAlgo_t>(plan.algorithm), workspace.data(),
-                                       plan.workspace_bytes, &kZeroScale, plan.x.get(), x.data()));
-  } else {
-    check(cudnnConvolutionBackwardFilter(dnn_handle(), one, plan.x.get(), x.data(), plan.y.get(), y.data(),
-                                         plan.convolution.get(),
-                                         static_cast<cudnnConvolutionBwdFilterAlgo_t>(plan.algorithm), workspace.data(),
-                                         plan.workspace_bytes, &kZeroScale, plan.w.get(), w.data()));
+    return cudnnConvolutionForward(dnn_handle(turn), one, plan.x.get(), x.data(), plan.w.get(), w.data(),
+                                   plan.convolution.get(), static_cast<cudnnConvolutionFwdAlgo_t>(plan.algorithm),
+                                   workspace.data(), plan.workspace_bytes, &kZeroScale, plan.y.get(), y.data());
   }
+  if (pass == ConvolutionPass::InputGradient) {
+    return cudnnConvolutionBackwardData(dnn_handle(turn), one, plan.w.get(), w.data(), plan.y.get(), y.data(),
+                                        plan.convolution.get(),
+                                        static_cast<cudnnConvolutionBwdDataAlgo_t>(plan.algorithm), workspace.data(),
+                                        plan.workspace_bytes, &kZeroScale, plan.x.get(), x.data());
+  }
+  return cudnnConvolutionBackwardFilter(dnn_handle(turn), one, plan.x.get(), x.data(), plan.y.get(), y.data(),
+                                        plan.convolution.get(),
+                                        static_cast<cudnnConvolutionBwdFilterAlgo_t>(plan.algorithm), workspace.data(),
+                                        plan.workspace_bytes, &kZeroScale, plan.w.get(), w.data());
+}
+
+// Unlike cudnnAddTensor, this takes every dtype and address, and writes any layout.
+void add_bias(const View& sums, const View& bias, const View& y) {
+  Dims channels(y.rank(), 1);
+  channels[1] = y.shape(1);
+  const DType wide = compute_type(y.dtype());
+  const View* const outputs[] = {&y};
+  backend::map({.code = {{Opcode::Load, y.dtype(), 0},
+                         {Opcode::Load, y.dtype(), 1},
+                         {Opcode::Cast, wide, 0, 1, {0}},
+                         {Opcode::Cast, wide, 0, 1, {1}},
+                         {Opcode::Formula, wide, formulas::kTraits<formulas::Add>.number, 2, {2, 3}}},
+                .results = {4},
+                .inputs = {sums, *bias.reshaped(channels)}},
+               outputs);
 }
 
 }  // namespace
@@ -148,7 +167,13 @@ bool nd4j::backend::convolve(ConvolutionPass pass, const WindowGeometry& geometr
   for (size_t i = 0; i < 3; ++i) {
     if (i != written && views[i].data() != given[i]->data()) copy(*given[i], staged(i));
   }
-  cuda::run(pass, *plan, ready);
-  if (views[written].data() != given[written]->data()) copy(staged(written), *given[written]);
+  const cudnnStatus_t status = cuda::run(pass, *plan, ready);
+  if (CUDNN_STATUS_CATEGORY(status) == CUDNN_STATUS_NOT_SUPPORTED) return false;
+  cuda::check(status);
+  if (pass == ConvolutionPass::Forward && bias != nullptr) {
+    cuda::add_bias(views[2], *bias, y);
+  } else if (views[written].data() != given[written]->data()) {
+    copy(staged(written), *given[written]);
+  }
   return true;
 }

@@ -5,7 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "backend/cuda/runtime.h"
+#include "backend/cuda/turn.h"
 #include "core/require.h"
 
 namespace nd4j::device {
@@ -20,17 +20,21 @@ constexpr size_t kSmallestBlock = 256;
 
 struct Block {
   const cuda::Device* device;
+  int lane;  // Of the thread that allocated it.
   size_t bytes;
 };
 
-// Kept blocks belong to the device's shared stream, whose order makes it safe to reuse one at once.
+// A kept block can be reused at once, since turns order work by address. It goes back to the lane that it came from,
+// where that order costs nothing.
 struct Registry {
   std::mutex mutex;
   std::unordered_map<void*, Block> blocks;
-  std::vector<void*> kept[cuda::kMostDevices][std::bit_width(kLargestKept) + 1];
+  std::vector<void*> kept[cuda::kMostDevices][cuda::kLanes][std::bit_width(kLargestKept) + 1];
   size_t kept_bytes = 0;
 
-  std::vector<void*>& kept_like(const Block& block) { return kept[block.device->id][std::bit_width(block.bytes)]; }
+  std::vector<void*>& kept_like(const Block& block) {
+    return kept[block.device->id][block.lane][std::bit_width(block.bytes)];
+  }
 };
 
 // Never destroyed, because other threads may free arrays while the process exits.
@@ -39,8 +43,15 @@ Registry& registry() {
   return *kInstance;
 }
 
-void copy(void* to, const void* from, size_t bytes) {
-  check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, cuda::stream()), "copy between the host and the device");
+cudaError_t allocate_from_pool(void** address, const Block& block) {
+  cuda::Turn turn(cuda::Footprint{});
+  const cudaError_t status = cudaMallocFromPoolAsync(address, block.bytes, block.device->pool, turn.stream());
+  if (status == cudaSuccess) turn.add(cuda::touching(*address, block.bytes, true));
+  return status;
+}
+
+void copy(void* to, const void* from, size_t bytes, const cuda::Turn& turn) {
+  check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, turn.stream()), "copy between the host and the device");
 }
 
 }  // namespace
@@ -49,11 +60,12 @@ bool is_host() { return false; }
 const char* name() { return "CUDA"; }
 
 void* allocate(size_t bytes) {
-  const Block block{&cuda::device(), bytes > kLargestKept ? bytes : std::bit_ceil(std::max(bytes, kSmallestBlock))};
-  cudaStream_t stream = cuda::stream();
+  const cuda::Device& device = cuda::device();
+  const Block block{&device, cuda::lane_on(device),
+                    bytes > kLargestKept ? bytes : std::bit_ceil(std::max(bytes, kSmallestBlock))};
   Registry& all = registry();
   void* address = nullptr;
-  if (block.bytes <= kLargestKept && stream == block.device->stream) {
+  if (block.bytes <= kLargestKept && !cuda::has_callers_stream(device)) {
     const std::scoped_lock lock(all.mutex);
     if (std::vector<void*>& kept = all.kept_like(block); !kept.empty()) {
       address = kept.back();
@@ -63,14 +75,14 @@ void* allocate(size_t bytes) {
     }
   }
 
-  cudaError_t status = cudaMallocFromPoolAsync(&address, block.bytes, block.device->pool, stream);
+  cudaError_t status = allocate_from_pool(&address, block);
   if (status == cudaErrorMemoryAllocation) {
     trim();
-    status = cudaMallocFromPoolAsync(&address, block.bytes, block.device->pool, stream);
+    status = allocate_from_pool(&address, block);
     cudaGetLastError();
   }
   require(status != cudaErrorMemoryAllocation, "out of memory: cannot allocate {} bytes on CUDA device {}", bytes,
-          block.device->id);
+          device.id);
   check(status, "allocate device memory");
   const std::scoped_lock lock(all.mutex);
   all.blocks[address] = block;
@@ -79,7 +91,8 @@ void* allocate(size_t bytes) {
 
 void* allocate_zeroed(size_t bytes) {
   std::unique_ptr<void, decltype(&release)> block(allocate(bytes), release);
-  check(cudaMemsetAsync(block.get(), 0, bytes, cuda::stream()), "clear device memory");
+  const cuda::Turn turn({cuda::touching(block.get(), bytes, true)});
+  check(cudaMemsetAsync(block.get(), 0, bytes, turn.stream()), "clear device memory");
   return block.release();
 }
 
@@ -88,14 +101,14 @@ void release(void* block) noexcept try {
   Registry& all = registry();
   const std::scoped_lock lock(all.mutex);
   const Block known = all.blocks.at(block);
-  cudaStream_t stream = known.device == &cuda::device() ? cuda::stream() : known.device->stream;
-  if (stream == known.device->stream && known.bytes <= kLargestKept && all.kept_bytes < kMostKeptBytes) {
+  if (!cuda::has_callers_stream(*known.device) && known.bytes <= kLargestKept && all.kept_bytes < kMostKeptBytes) {
     all.kept_like(known).push_back(block);
     all.kept_bytes += known.bytes;
     return;
   }
   all.blocks.erase(block);
-  check(cudaFreeAsync(block, stream), "free device memory");
+  const cuda::Turn turn(*known.device, known.lane, {cuda::touching(block, known.bytes, true)});
+  check(cudaFreeAsync(block, turn.stream()), "free device memory");
 } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
   // The runtime is shutting down or has failed for good, and takes the memory with it.
 }
@@ -105,31 +118,37 @@ void trim() {
   {
     Registry& all = registry();
     const std::scoped_lock lock(all.mutex);
-    for (std::vector<void*>& kept : all.kept[device.id]) {
-      for (; !kept.empty(); kept.pop_back()) {
-        check(cudaFreeAsync(kept.back(), device.stream), "free device memory");
-        all.kept_bytes -= all.blocks.extract(kept.back()).mapped().bytes;
+    // Kept blocks were last used on the lanes, which a stream of the caller's does not follow.
+    check(cudaDeviceSynchronize(), "finish pending work");
+    const cuda::Turn turn;
+    for (auto& of_lane : all.kept[device.id]) {
+      for (std::vector<void*>& kept : of_lane) {
+        for (; !kept.empty(); kept.pop_back()) {
+          check(cudaFreeAsync(kept.back(), turn.stream()), "free device memory");
+          all.kept_bytes -= all.blocks.extract(kept.back()).mapped().bytes;
+        }
       }
     }
   }
-  check(cudaStreamSynchronize(device.stream), "finish pending work");
   synchronize();
   check(cudaMemPoolTrimTo(device.pool, 0), "trim the memory pool");
 }
 
 void upload(void* destination, const void* host, size_t bytes) {
-  copy(destination, host, bytes);
+  cuda::Turn turn({cuda::touching(destination, bytes, true)});
+  copy(destination, host, bytes, turn);
   // The driver stages pageable memory before it returns, but reads any other kind later.
   cudaPointerAttributes source{};
   check(cudaPointerGetAttributes(&source, host), "query an address");
-  if (source.type != cudaMemoryTypeUnregistered) synchronize();
+  if (source.type != cudaMemoryTypeUnregistered) turn.finish();
 }
 
 void download(void* host, const void* source, size_t bytes) {
-  copy(host, source, bytes);
-  synchronize();
+  cuda::Turn turn({cuda::touching(source, bytes, false)});
+  copy(host, source, bytes, turn);
+  turn.finish();
 }
 
-void synchronize() { check(cudaStreamSynchronize(cuda::stream()), "finish pending work"); }
+void synchronize() { cuda::Turn().finish(); }
 
 }  // namespace nd4j::device

@@ -30,7 +30,9 @@ struct Packing {
 
   [[nodiscard]] cudnnTensorFormat_t format() const { return channels_last ? CUDNN_TENSOR_NHWC : CUDNN_TENSOR_NCHW; }
   [[nodiscard]] bool suits(const View& view) const {
-    return channels_last ? backend::is_dense_with_channels_last(view) : view.is_dense();
+    // Plans do not see addresses, and their kernels may load 16 bytes at once. DL4J's weights start anywhere.
+    return reinterpret_cast<uintptr_t>(view.data()) % 16 == 0 &&
+           (channels_last ? backend::is_dense_with_channels_last(view) : view.is_dense());
   }
   [[nodiscard]] View allocate(const Dims& shape, DType dtype) const {
     if (!channels_last) return View::allocate(shape, dtype);

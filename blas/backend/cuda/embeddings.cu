@@ -61,8 +61,9 @@ void train_embeddings(const EmbeddingModel& model, std::span<const EmbeddingExam
   const View scratch = View::allocate({warps, 2, model.inputs.shape(1)}, model.inputs.dtype());
   const View example_list = uploaded(std::as_bytes(examples));
   const View row_list = uploaded(std::as_bytes(rows));
+  const cuda::Turn turn;
   const auto launch = [&]<class T>(T /*zero*/) {
-    train_kernel<<<warps, kWarp, 0, cuda::stream()>>>(
+    train_kernel<<<warps, kWarp, 0, turn.stream()>>>(
         EmbeddingStep<T>(model), static_cast<const EmbeddingExample*>(example_list.data()), std::ssize(examples),
         static_cast<const FlaggedRow*>(row_list.data()), static_cast<T*>(scratch.data()));
   };

@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "backend/cuda/libraries.h"
-#include "backend/cuda/runtime.h"
 #include "backend/matrices.h"
 #include "backend/routines.h"
 #include "core/device_memory.h"
@@ -21,8 +20,9 @@ cublasFillMode_t fill(Triangle triangle) {
 
 template <class Single, class Double, class... Arguments>
 void call(Single single, Double twice, const View& a, Arguments... arguments) {
-  cuda::check(a.dtype() == DType::Float32 ? single(solver_handle(), arguments...)
-                                          : twice(solver_handle(), arguments...));
+  const cuda::Turn turn;
+  cuda::check(a.dtype() == DType::Float32 ? single(solver_handle(turn), arguments...)
+                                          : twice(solver_handle(turn), arguments...));
 }
 
 int status_in(const View& word) {
@@ -116,7 +116,8 @@ bool factor_eigen(const View& a, const View& values, const View& vectors) {
                                                                                     cusolverDnDestroyParams);
   const cudaDataType type = a.dtype() == DType::Float32 ? CUDA_R_32F : CUDA_R_64F;
   const auto geev = [&](auto routine, auto... workspace) {
-    cuda::check(routine(solver_handle(), parameters, CUSOLVER_EIG_MODE_NOVECTOR, CUSOLVER_EIG_MODE_VECTOR, rows(a),
+    const cuda::Turn turn;
+    cuda::check(routine(solver_handle(turn), parameters, CUSOLVER_EIG_MODE_NOVECTOR, CUSOLVER_EIG_MODE_VECTOR, rows(a),
                         type, a.data(), rows(a), type, values.data(), type, nullptr, rows(a), type, vectors.data(),
                         rows(a), type, workspace...));
   };
@@ -132,7 +133,8 @@ bool factor_eigen(const View& a, const View& values, const View& vectors) {
 
 void solve_triangular(const View& a, Triangle triangle, bool unit_diagonal, const View& b) {
   const auto solve = [&](auto routine, auto one) {
-    cuda::check(routine(cuda::blas_handle(), CUBLAS_SIDE_LEFT, fill(triangle), CUBLAS_OP_N,
+    const cuda::Turn turn;
+    cuda::check(routine(cuda::blas_handle(turn), CUBLAS_SIDE_LEFT, fill(triangle), CUBLAS_OP_N,
                         unit_diagonal ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT, rows(b), columns(b), &one,
                         elements(&a), rows(a), elements(&b), rows(b)));
   };

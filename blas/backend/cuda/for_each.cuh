@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "backend/cuda/runtime.h"
+#include "backend/cuda/turn.h"
 
 #define ND4J_BODY __host__ __device__
 
@@ -20,8 +20,9 @@ void for_each(int64_t count, double /*nanoseconds_each*/, const Body& body) {
   constexpr int64_t kThreads = 128;
   constexpr int64_t kMostBlocks = 1 << 20;
   if (count <= 0) return;
-  for_each_kernel<<<std::min((count + kThreads - 1) / kThreads, kMostBlocks), kThreads, 0, cuda::stream()>>>(count,
-                                                                                                             body);
+  const cuda::Turn turn;  // Nothing says which memory a body touches.
+  for_each_kernel<<<std::min((count + kThreads - 1) / kThreads, kMostBlocks), kThreads, 0, turn.stream()>>>(count,
+                                                                                                            body);
   cuda::check(cudaGetLastError(), "launch a kernel");
 }
 

@@ -5,7 +5,6 @@
 #include <shared_mutex>
 #include <unordered_map>
 
-#include "backend/cuda/runtime.h"
 #include "core/require.h"
 
 namespace nd4j::cuda {
@@ -81,8 +80,15 @@ bool strides_divide(const Loop& loop, size_t first_level, size_t operand, int pa
 
 Parameters::Parameters(const Views& views, const Program& program) {
   for (const View* view : views) words_.push_back(reinterpret_cast<intptr_t>(view->data()));
+  for (size_t i = 0; i < views.size(); ++i)
+    footprint_.push_back(touching(*views[i], i < views.size() - program.inputs.size()));
   words_.append(program.constants.begin(), program.constants.end());
   words_.push_back(0);
+}
+
+void Parameters::add_scratch(const View& view) {
+  words_.push_back(reinterpret_cast<intptr_t>(view.data()));
+  footprint_.push_back(touching(view, true));
 }
 
 void Parameters::add(const Loop& loop, size_t levels, int pack) {
@@ -134,7 +140,9 @@ void choose_accesses(KernelSpec& spec, const Views& views, size_t first, const L
 void launch(const KernelSpec& spec, Parameters& parameters, int64_t blocks, int64_t segments) {
   require(blocks <= INT32_MAX, "the array is too large for one CUDA launch");
   void* argument = parameters.words().data();
-  check(cudaLaunchKernel(kernel_for(spec), dim3(blocks, segments), dim3(kThreads), &argument, 0, stream()),
+  cudaKernel_t kernel = kernel_for(spec);
+  const Turn turn(parameters.footprint());
+  check(cudaLaunchKernel(kernel, dim3(blocks, segments), dim3(kThreads), &argument, 0, turn.stream()),
         "launch a kernel");
 }
 

@@ -3,6 +3,7 @@
 // From a planned loop to a running kernel.
 
 #include "backend/cuda/source.h"
+#include "backend/cuda/turn.h"
 #include "backend/loop.h"
 
 namespace nd4j::cuda {
@@ -14,16 +15,21 @@ using Views = SmallVector<const View*, 8>;
 // The words of a kernel's one parameter, in the order of its fields.
 class Parameters {
  public:
-  // Starts with the addresses and the program's constants.
+  // Starts with the addresses and the program's constants. The views that are not the program's inputs come first, and
+  // are written.
   Parameters(const Views& views, const Program& program);
 
   // The first `levels` levels, with level 0 counted in packs.
   void add(const backend::Loop& loop, size_t levels, int pack = 1);
   void add(std::initializer_list<int64_t> values) { words_.append(values.begin(), values.end()); }
+  // The address of further memory that the kernel writes.
+  void add_scratch(const View& view);
   [[nodiscard]] SmallVector<int64_t, 64>& words() { return words_; }
+  [[nodiscard]] const Footprint& footprint() const { return footprint_; }
 
  private:
   SmallVector<int64_t, 64> words_;
+  Footprint footprint_;
 };
 
 // A Loop's levels less its spare one.

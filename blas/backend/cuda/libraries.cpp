@@ -1,13 +1,12 @@
 #include "backend/cuda/libraries.h"
 
-#include "backend/cuda/runtime.h"
 #include "core/require.h"
 
 namespace nd4j::cuda {
 namespace {
 
 template <class Handle, auto kCreate, auto kSetStream, auto kDestroy>
-Handle thread_handle() {
+Handle thread_handle(const Turn& turn) {
   struct Slot {
     Handle handle = nullptr;
     cudaStream_t stream = nullptr;
@@ -18,8 +17,8 @@ Handle thread_handle() {
   thread_local Slot slots[kMostDevices];
   Slot& slot = slots[device().id];
   if (slot.handle == nullptr) check(kCreate(&slot.handle));
-  if (slot.stream != stream()) check(kSetStream(slot.handle, stream()));
-  slot.stream = stream();
+  if (slot.stream != turn.stream()) check(kSetStream(slot.handle, turn.stream()));
+  slot.stream = turn.stream();
   return slot.handle;
 }
 
@@ -32,12 +31,16 @@ cublasStatus_t create_blas(cublasHandle_t* handle) {
 
 }  // namespace
 
-cublasHandle_t blas_handle() { return thread_handle<cublasHandle_t, create_blas, cublasSetStream, cublasDestroy>(); }
-cusolverDnHandle_t solver_handle() {
-  return thread_handle<cusolverDnHandle_t, cusolverDnCreate, cusolverDnSetStream, cusolverDnDestroy>();
+cublasHandle_t blas_handle(const Turn& turn) {
+  return thread_handle<cublasHandle_t, create_blas, cublasSetStream, cublasDestroy>(turn);
+}
+cusolverDnHandle_t solver_handle(const Turn& turn) {
+  return thread_handle<cusolverDnHandle_t, cusolverDnCreate, cusolverDnSetStream, cusolverDnDestroy>(turn);
 }
 
-cudnnHandle_t dnn_handle() { return thread_handle<cudnnHandle_t, cudnnCreate, cudnnSetStream, cudnnDestroy>(); }
+cudnnHandle_t dnn_handle(const Turn& turn) {
+  return thread_handle<cudnnHandle_t, cudnnCreate, cudnnSetStream, cudnnDestroy>(turn);
+}
 
 void check(cudnnStatus_t status) {
   require(status == CUDNN_STATUS_SUCCESS, "cuDNN failed: {}", cudnnGetErrorString(status));

@@ -1,5 +1,4 @@
 #include "backend/cuda/libraries.h"
-#include "backend/cuda/runtime.h"
 #include "backend/loop.h"
 #include "backend/matrices.h"
 #include "backend/primitives.h"
@@ -48,9 +47,10 @@ void multiply(const View& a, const View& b, const View& c, double alpha, double 
   const auto data = [&](size_t i) {
     return static_cast<char*>(operands[i]->data()) + cursor.offsets()[i] * static_cast<int64_t>(size_of(c.dtype()));
   };
+  const cuda::Turn turn({cuda::touching(a, false), cuda::touching(b, false), cuda::touching(c, true)});
   for (int64_t left = batches.size() / batches.extent(0); left > 0; --left, cursor.advance()) {
     cuda::check(cublasGemmStridedBatchedEx_64(
-        cuda::blas_handle(), operation(1), operation(2), c.shape(flips ? -1 : -2), c.shape(flips ? -2 : -1),
+        cuda::blas_handle(turn), operation(1), operation(2), c.shape(flips ? -1 : -2), c.shape(flips ? -2 : -1),
         a.shape(-1), is_double ? static_cast<const void*>(&alpha) : &narrow[0], data(1), type, leading(1),
         batches.stride(0, 1), data(2), type, leading(2), batches.stride(0, 2),
         is_double ? static_cast<const void*>(&beta) : &narrow[1], data(0), type, leading(0), batches.stride(0, 0),

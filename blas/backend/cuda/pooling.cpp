@@ -26,13 +26,15 @@ bool nd4j::backend::pool(const PoolingSpec& spec, const View& x, const View& y, 
   const auto images = cuda::describe_tensor(x.shape(), x.dtype(), packing);
   const auto pooled = cuda::describe_tensor(y.shape(), y.dtype(), packing);
   const void* one = cuda::scale_of_one(x.dtype());
+  const cuda::Turn turn({cuda::touching(x, false), cuda::touching(y, dx == nullptr),
+                         dx == nullptr ? cuda::Touch{} : cuda::touching(*dx, true)});
   // The gradient of an average needs no forward result, so the incoming gradient stands in for it.
   const cudnnStatus_t status =
       dx == nullptr
-          ? cudnnPoolingForward(cuda::dnn_handle(), pooling.get(), one, images.get(), x.data(), &cuda::kZeroScale,
+          ? cudnnPoolingForward(cuda::dnn_handle(turn), pooling.get(), one, images.get(), x.data(), &cuda::kZeroScale,
                                 pooled.get(), y.data())
-          : cudnnPoolingBackward(cuda::dnn_handle(), pooling.get(), one, pooled.get(), y.data(), pooled.get(), y.data(),
-                                 images.get(), x.data(), &cuda::kZeroScale, images.get(), dx->data());
+          : cudnnPoolingBackward(cuda::dnn_handle(turn), pooling.get(), one, pooled.get(), y.data(), pooled.get(),
+                                 y.data(), images.get(), x.data(), &cuda::kZeroScale, images.get(), dx->data());
   if (CUDNN_STATUS_CATEGORY(status) == CUDNN_STATUS_NOT_SUPPORTED) return false;
   cuda::check(status);
   return true;

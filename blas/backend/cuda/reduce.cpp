@@ -57,8 +57,9 @@ void nd4j::backend::reduce(const Program& program, const Dims& shape, const Redu
   Parameters parameters(loops.views, program);
   parameters.add(kept, used_levels(kept));
   parameters.add(reduced, used_levels(reduced), kernel.pack);
-  parameters.add({outputs, reduced.extent(0), packs, std::bit_cast<int64_t>(spec.divisor), spec.root,
-                  reinterpret_cast<intptr_t>(partials.data()), segments, log_lanes, false});
+  parameters.add({outputs, reduced.extent(0), packs, std::bit_cast<int64_t>(spec.divisor), spec.root});
+  parameters.add_scratch(partials);
+  parameters.add({segments, log_lanes, false});
   launch(kernel, parameters, blocks, segments);
   if (segments == 1) return;
 

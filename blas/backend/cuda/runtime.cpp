@@ -3,7 +3,6 @@
 #include <array>
 #include <atomic>
 #include <mutex>
-#include <optional>
 
 #include "core/require.h"
 #include "nd4j/device.h"
@@ -15,7 +14,6 @@ namespace {
 constexpr int kLeastArchitecture = 80;
 
 std::atomic<bool> tf32_allowed = false;
-thread_local std::array<std::optional<cudaStream_t>, cuda::kMostDevices> own_streams;
 
 int attribute(cudaDeviceAttr which, int id) {
   int value = 0;
@@ -31,8 +29,6 @@ cuda::Device open_device(int id) {
   require(device.architecture >= kLeastArchitecture,
           "CUDA device {} has compute capability {}.{}, but 8.0 is the least supported", id, device.architecture / 10,
           device.architecture % 10);
-  // A blocking stream, so that a host's own work on the default stream is ordered with ours.
-  cuda::check(cudaStreamCreate(&device.stream), "create a stream");
   const cudaMemPoolProps properties{.allocType = cudaMemAllocationTypePinned,
                                     .location = {cudaMemLocationTypeDevice, id}};
   cuda::check(cudaMemPoolCreate(&device.pool, &properties), "create a memory pool");
@@ -65,11 +61,6 @@ const cuda::Device& cuda::device() {
   return devices[id];
 }
 
-cudaStream_t cuda::stream() {
-  const Device& current = device();
-  return own_streams[current.id].value_or(current.stream);
-}
-
 bool cuda::allows_tf32() { return tf32_allowed; }
 
 int device_count() {
@@ -87,20 +78,6 @@ int current_device() {
 void set_device(int id) {
   require(id >= 0 && id < device_count(), "there is no CUDA device {}: this machine has {}", id, device_count());
   cuda::check(cudaSetDevice(id), "select the device");
-}
-
-void* current_stream() { return cuda::stream(); }
-
-void set_stream(void* stream) {
-  const cuda::Device& device = cuda::device();
-  auto* next = stream == nullptr ? device.stream : static_cast<cudaStream_t>(stream);
-  cudaEvent_t done = nullptr;
-  cuda::check(cudaEventCreateWithFlags(&done, cudaEventDisableTiming), "create an event");
-  cudaError_t status = cudaEventRecord(done, cuda::stream());
-  if (status == cudaSuccess) status = cudaStreamWaitEvent(next, done);
-  cudaEventDestroy(done);
-  cuda::check(status, "order the new stream after the old");
-  own_streams[device.id] = next;
 }
 
 void set_allow_tf32(bool allowed) { tf32_allowed = allowed; }

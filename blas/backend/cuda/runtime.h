@@ -20,14 +20,11 @@ struct Device {
   int id;
   int architecture;  // 90 for compute capability 9.0.
   int multiprocessors;
-  cudaStream_t stream;  // Serves every thread that has not set one of its own.
   cudaMemPool_t pool;
 };
 
 // The calling thread's, set up on first use.
 const Device& device();
-// Where the calling thread's work goes.
-cudaStream_t stream();
 
 bool allows_tf32();
 

@@ -117,12 +117,11 @@ View sorted_positions(const View& rows, bool descending, bool within_row) {
   cub::DoubleBuffer place_buffers(static_cast<int64_t*>(places[0].data()), static_cast<int64_t*>(places[1].data()));
   const auto sort_by_low_bits = [&](int bits) {
     size_t bytes = 0;
-    cuda::check(
-        cub::DeviceRadixSort::SortPairs(nullptr, bytes, key_buffers, place_buffers, count, 0, bits, cuda::stream()),
-        "sort");
+    cuda::check(cub::DeviceRadixSort::SortPairs(nullptr, bytes, key_buffers, place_buffers, count, 0, bits), "sort");
     const View scratch = View::allocate({static_cast<int64_t>(bytes)}, DType::UInt8);
+    const cuda::Turn turn;
     cuda::check(cub::DeviceRadixSort::SortPairs(scratch.data(), bytes, key_buffers, place_buffers, count, 0, bits,
-                                                cuda::stream()),
+                                                turn.stream()),
                 "sort");
   };
 

@@ -1,8 +1,10 @@
 #include "ops/convolution/windows.h"
 
+#include "core/device_memory.h"
 #include "core/dtypes.h"
 #include "nd4j/elementwise.h"
 #include "nd4j/factories.h"
+#include "ops/convolution/window_gathers.h"
 #include "ops/convolution/window_scatters.h"
 
 namespace nd4j::ops {
@@ -197,14 +199,27 @@ void Windows::accumulate(const NDArray& images, DType dtype, FunctionRef<void(co
   if (!is_direct) images.assign(interior(sums));
 }
 
+void Windows::gather(const NDArray& columns, const View* winners, const NDArray& images) const {
+  const NDArray sums = images.dtype() == columns.dtype() ? images : empty(images.shape(), columns.dtype());
+  gather_taps(axes_, columns, winners, sums);
+  if (sums.dtype() != images.dtype()) images.assign(sums);
+}
+
 void Windows::fold(const NDArray& columns, const NDArray& images) const {
   // Wrapping sums of any integers are the low bits of those in uint64.
   const DType dtype = is_float(columns.dtype()) ? compute_type(columns.dtype()) : DType::UInt64;
+  if (!device::is_host()) return gather(converted(columns, dtype), nullptr, images);
   accumulate(images, dtype, [&](const View& windows) { add_to_windows(converted(columns, dtype), windows); });
 }
 
 void Windows::fold_at_maxima(const NDArray& keys, const NDArray& pooled, const NDArray& images) const {
   const DType dtype = compute_type(keys.dtype());
+  if (!device::is_host()) {
+    const NDArray winners = empty(pooled.shape(), DType::Int64);
+    winners.assign(Reduction(columns_of(padded(keys, lowest_value(keys.dtype()))),
+                             {Reducer::ArgMax, all_axes(rank()) << kFirstSpatial}, DType::Int64));
+    return gather(spread(converted(pooled, dtype)), &winners, images);
+  }
   accumulate(images, dtype, [&](const View& windows) {
     add_at_maxima(columns_of(padded(converted(keys, dtype), lowest_value(dtype))), spread(converted(pooled, dtype)),
                   windows);

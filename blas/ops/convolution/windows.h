@@ -86,6 +86,8 @@ class Windows {
  private:
   // Sets `images` to what `add` adds to the windows of zeros of this dtype.
   void accumulate(const NDArray& images, DType dtype, FunctionRef<void(const View&)> add) const;
+  // Does the work of the two folds on a GPU.
+  void gather(const NDArray& columns, const View* winners, const NDArray& images) const;
   [[nodiscard]] NDArray allocate_padded(const NDArray& images, DType dtype) const;
   [[nodiscard]] NDArray interior(const NDArray& padded_images) const;
 

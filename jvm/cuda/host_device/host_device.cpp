@@ -30,7 +30,6 @@ struct Blocks {
 Blocks& blocks = *new Blocks;
 std::atomic<int64_t> waits = 0;
 std::atomic<int64_t> downloaded_bytes = 0;
-char token;
 
 bool is_on_device(const void* address, size_t bytes) {
   const auto* first = static_cast<const char*>(address);
@@ -126,5 +125,3 @@ const char* getDeviceName(int /*deviceId*/) noexcept {
 int getAvailableDevices() noexcept { return 1; }
 int getDeviceMajor(int /*deviceId*/) noexcept { return 8; }
 int64_t getDeviceTotalMemory(int /*deviceId*/) noexcept { return kDeviceBytes; }
-void* lcExecutionStream(OpaqueLaunchContext* /*lc*/) noexcept { return &token; }
-void* lcCopyStream(OpaqueLaunchContext* /*lc*/) noexcept { return &token; }

@@ -5,7 +5,7 @@
 #include "legacy/NativeOps.h"
 
 extern "C" JNIEXPORT jstring Java_dev_nd4jx_cuda_Nd4jxCudaBackend_whyNoDevice(JNIEnv* env, jclass /*type*/) {
-  // The first stream opens the device, which checks the driver and the compute capability.
-  lcExecutionStream(defaultLaunchContext());
+  // This opens the device, which checks the driver and the compute capability.
+  streamSynchronize(nullptr);
   return lastErrorCode() == 0 ? nullptr : env->NewStringUTF(lastErrorMessage());
 }

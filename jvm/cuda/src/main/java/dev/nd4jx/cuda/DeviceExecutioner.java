@@ -16,7 +16,7 @@ import org.nd4j.linalg.jcublas.buffer.BaseCudaDataBuffer;
 import org.nd4j.linalg.jcublas.buffer.CudaUtf8Buffer;
 import org.nd4j.linalg.jcublas.ops.executioner.CudaOpContext;
 
-/** The calls that take stock's CUDA buffers. As on the CPU, commit() does nothing: one stream orders all work. */
+/** The calls that take stock's CUDA buffers. As on the CPU, commit() does nothing: the engine orders all work. */
 public final class DeviceExecutioner extends EngineExecutioner {
   @Override
   public ExecutionerType type() {

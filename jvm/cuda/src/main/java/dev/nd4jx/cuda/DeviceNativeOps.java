@@ -10,7 +10,7 @@ import org.nd4j.nativeblas.OpaqueLaunchContext;
 
 /**
  * The engine as stock's buffers and workspaces need it. They wait for the stream around every fill and copy. Here a
- * copy is done with host memory when it returns, and one stream orders all the rest, so those waits can go.
+ * copy is done with host memory when it returns, and the engine orders all the rest, so those waits can go.
  */
 public final class DeviceNativeOps extends NativeOpsBinding {
   private static final int SUCCESS = 1;
@@ -58,6 +58,18 @@ public final class DeviceNativeOps extends NativeOpsBinding {
   @Override
   public Pointer mallocDevice(long bytes, int unusedDevice, int flags) {
     return reclaimer.allocate(bytes, () -> super.mallocDevice(bytes, getDevice(), flags));
+  }
+
+  // Null stands for the calling thread's stream. Taking the real one would make all threads share it.
+
+  @Override
+  public Pointer lcExecutionStream(OpaqueLaunchContext context) {
+    return new Pointer();
+  }
+
+  @Override
+  public Pointer lcCopyStream(OpaqueLaunchContext context) {
+    return new Pointer();
   }
 
   // Stock asks for these handles on every thread, to pass them to CUDA 11's libraries.
