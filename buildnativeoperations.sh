@@ -10,6 +10,8 @@ An empty value means the default.
 
       --demo [FOLDER]         Then train a classifier on FOLDER's MNIST-format files (default: generated data)
       --jvm                   Then build the chip's ND4J backend jar and install it with Maven (needs a JDK and mvn)
+  -p, --packaging KIND        Then leave a relocatable package in blasbuild/<chip>: none (default), tgz or deb
+      --prefix FOLDER         Then put the package's bin, include and lib in FOLDER
   -t, --tests                 Also build the tests; tests_cpu/run_tests.sh builds and runs them
       --benchmark             Also build the benchmark; benchmarks/run.sh builds and runs it
   -m, --minifier              Also build blasbuild/<chip>/blas/minifier, which lists the ops that models need
@@ -77,6 +79,8 @@ while (($#)); do
     -sa | --sanitize) key=sanitize ;;
     --use_lto) key=lto ;;
     -op | --operations) key=operations ;;
+    -p | --packaging) key=packaging ;;
+    --prefix) key=prefix ;;
     --name) key=name ;;
     -j) key='jobs' ;;
     *) refuse "unknown flag '$flag'" ;;
@@ -162,6 +166,13 @@ if $jvm; then
   type -P mvn >/dev/null || refuse "--jvm needs Maven and a JDK of version 11 or later, but mvn is not on the PATH"
 fi
 
+packaging=${value[packaging]:-none} prefix=${value[prefix]:-}
+[[ $packaging =~ ^(none|tgz|deb)$ ]] || refuse "unsupported packaging '$packaging'"
+[[ $packaging != deb ]] || type -P dpkg-deb >/dev/null || refuse "--packaging deb needs dpkg-deb"
+if [[ $packaging != none || -n $prefix ]] && [[ $shared == OFF || -n $sanitizers || $pinned == false ]]; then
+  refuse "--packaging and --prefix need a dynamic library, the pinned dependencies and no sanitizers; use cmake --install"
+fi
+
 operations=${value[operations]:-}
 if [[ -n $operations ]] && { $tests || $minifier; }; then refuse "the tests and the minifier need all operations"; fi
 
@@ -189,7 +200,7 @@ if $minifier; then targets+=(minifier); fi
 if $demo; then targets+=(train_classifier); fi
 
 cmake -S "$root" -B "$build" --log-level=WARNING -DCMAKE_BUILD_TYPE=$build_type -DBUILD_SHARED_LIBS=$shared \
-  -DCMAKE_INTERPROCEDURAL_OPTIMIZATION="$lto" -DND4J_LIBRARY_NAME="$name" \
+  -DCMAKE_INTERPROCEDURAL_OPTIMIZATION="$lto" -DND4J_LIBRARY_NAME="$name" -DCMAKE_INSTALL_LIBDIR:PATH=lib \
   -DND4J_CHIP="$chip" "${chip_options[@]}" -DND4J_MARCH=$march -DND4J_ONEDNN=$onednn \
   -DND4J_SANITIZERS=$sanitizers -DND4J_WARNINGS_AS_ERRORS="${CI:-OFF}" -UND4J_OP_SELECTION
 if [[ -n $operations ]]; then
@@ -202,6 +213,12 @@ cmake --build "$build" --parallel "$jobs" --target "${targets[@]}"
 # The library needs a newer C++ runtime than a system compiler may bring. Here, a program's -L and -rpath find it.
 if $pinned; then ln -sf "$ND4J_TOOLCHAIN"/lib/libstdc++.so{,.6} "$build/blas"; fi
 
+if [[ $packaging != none || -n $prefix ]]; then
+  # shellcheck source=cmake/packaging.sh
+  source "$root/cmake/packaging.sh"
+  if [[ -n $prefix ]]; then install_relocatable "$build" "$name" "$chip" "$prefix"; fi
+  if [[ $packaging != none ]]; then make_package "$build" "$name" "$chip" "$packaging"; fi
+fi
 if $jvm; then
   project=$root/jvm
   if [[ $chip == cuda ]]; then project+=/cuda; fi

@@ -9,7 +9,8 @@ target_compile_options(runtests PRIVATE -O0)
 target_link_libraries(runtests PRIVATE nd4j::nd4j GTest::gtest_main)
 add_dependencies(runtests examples nd4j_command minifier)
 set_property(SOURCE project/commands.cpp PROPERTY COMPILE_DEFINITIONS ND4J_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
-             ND4J_BUILD_DIR="${PROJECT_BINARY_DIR}" ND4J_LIBRARY="$<TARGET_FILE:nd4j>")
+             ND4J_BUILD_DIR="${PROJECT_BINARY_DIR}" ND4J_LIBRARY="$<TARGET_LINKER_FILE:nd4j>")
+set_property(SOURCE io/dlpack_test.cpp PROPERTY COMPILE_OPTIONS -isystem ${DLPACK_INCLUDE_DIR})
 find_package(flatbuffers REQUIRED)
 set_property(SOURCE graph/builder.cpp PROPERTY COMPILE_OPTIONS
              -isystem $<TARGET_PROPERTY:flatbuffers::flatbuffers,INTERFACE_INCLUDE_DIRECTORIES>)

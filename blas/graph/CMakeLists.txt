@@ -14,4 +14,4 @@ target_link_libraries(nd4j_graph_format PRIVATE fmt::fmt)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp patterns/*.cpp)
 target_sources(nd4j PRIVATE ${sources})
-target_link_libraries(nd4j PRIVATE nd4j_graph_format)
+target_link_libraries(nd4j PRIVATE $<BUILD_INTERFACE:nd4j_graph_format>)

@@ -4,11 +4,14 @@
 set -euo pipefail
 engine=$1 java_home=$2 class_path=$3 chip=${4:-cpu}
 jvm=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+# shellcheck source=cmake/bundling.sh
+source "$jvm/../cmake/bundling.sh"
 
 platform=linux-$(uname -m | sed s/aarch64/arm64/)
 bundle=target/classes/dev/nd4jx/$chip/$platform
+licences=target/classes/META-INF/licenses/nd4jx-$chip
 work=target/jni
-rm -rf "$bundle" "$work"
+rm -rf "$bundle" "$licences" "$work"
 mkdir -p "$bundle" "$work"
 
 "$java_home/bin/java" -cp "$class_path" org.bytedeco.javacpp.tools.Builder -cp target/classes -nocompile -d $work \
@@ -35,21 +38,16 @@ declare -A libraries
 build_library libjni.so "$work"/*.cpp "$jvm"/src/main/cpp/*.cpp
 if [[ $chip == cuda ]]; then build_library libprobe.so src/main/cpp/probe.cpp; fi
 
-# A JVM may have loaded the system's older libstdc++, and a host its own libgomp, so ours go by other names.
-private_name() { echo "libnd4jx_${1#lib}"; }
-renames=()
-while read -r name _ path _; do
-  libraries[$name]=$path
-  renames+=(--replace-needed "$name" "$(private_name "$name")")
-done < <(ldd $work/libjni.so | grep ' => ' |
-  grep -Ev '^\s*(lib(c|m|dl|rt|pthread|mvec|resolv|util)\.so|/|ld-linux|lib(nv|cublas|cusolver|cusparse|cudnn))')
+renames=() third_party=()
+while read -r name path; do
+  # In a jar the engine needs no version: it only ever meets the JNI library that it was built with.
+  if [[ $path -ef $engine ]]; then own=${engine##*/}; else own=$name third_party+=("$path"); fi
+  libraries[$own]=$path
+  renames+=("$name" "$(private_name "$own")")
+done < <(needed_libraries $work/libjni.so)
 
 for name in "${!libraries[@]}"; do
-  copy=$bundle/$(private_name "$name")
-  "$("${CXX:-c++}" -print-prog-name=strip)" --strip-unneeded "${libraries[$name]}" -o "$copy"
-  patchelf "${renames[@]}" "$copy"
-  patchelf --set-soname "${copy##*/}" "$copy"
-  # Unlike RUNPATH, RPATH comes before LD_LIBRARY_PATH.
-  patchelf --force-rpath --set-rpath "\$ORIGIN" "$copy"
+  bundle_library "${libraries[$name]}" "$bundle/$(private_name "$name")" "${renames[@]}"
 done
+write_licences "$licences" "$chip" "${third_party[@]}"
 (cd "$bundle" && printf '%s\n' lib* >contents.txt)

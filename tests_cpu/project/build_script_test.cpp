@@ -23,8 +23,9 @@ class BuildScript : public FileTest {
 TEST_F(BuildScript, TakesAnEmptyValueAsTheDefault) {
   const Outcome plain = build("");
   EXPECT_TRUE(plain.is(0, "-DND4J_ONEDNN=ON "));
-  EXPECT_EQ(build("-c '' -v '' -cc '' -o '' -b '' -a '' -e '' -h '' -l '' -sa '' --use_lto '' --name '' -j ''").output,
-            plain.output);
+  EXPECT_EQ(
+      build("-c '' -v '' -cc '' -o '' -b '' -a '' -e '' -h '' -l '' -sa '' --use_lto '' --name '' -j '' -p ''").output,
+      plain.output);
 }
 
 TEST_F(BuildScript, PassesEachFlagOn) {
@@ -64,6 +65,8 @@ TEST_F(BuildScript, RefusesBadFlagsBeforeCleaning) {
       {"--demo missing", "'missing' is not a folder"},
       {"--operations add --tests", "need all operations"},
       {"-j 0", "job count"},
+      {"--packaging rpm", "unsupported packaging 'rpm'"},
+      {"--packaging tgz", "the pinned dependencies"},
   };
   std::filesystem::create_directories(path("blasbuild/old"));
   for (const auto& [flags, cause] : cases) EXPECT_TRUE(build("clean " + flags).is(2, cause)) << flags;

@@ -16,7 +16,7 @@ Names captures(const std::string& text, const std::string& pattern) {
   return {std::sregex_token_iterator(text.begin(), text.end(), expression, 1), {}};
 }
 
-const Path kCHeaders[] = {"legacy/NativeOps.h", "nd4j/c_api.h", "nd4j/c_graph.h", "nd4j/c_linalg.h"};
+const Path kCHeaders[] = {"legacy/NativeOps.h", "nd4j/c_api.h", "nd4j/c_dlpack.h", "nd4j/c_graph.h", "nd4j/c_linalg.h"};
 
 class Interface : public FileTest {
  protected:
@@ -55,6 +55,18 @@ TEST_F(Interface, DefinesEveryFunctionOfTheCHeaders) {
   const Names declared = c_functions();
   EXPECT_GT(declared.size(), 200);
   for (const std::string& name : declared) EXPECT_TRUE(symbols.contains(name)) << name << " is not defined";
+}
+
+// Programs that are already built depend on these names. Removing one needs a new soname.
+TEST_F(Interface, ExportsThePinnedCSymbolsUnderAVersionedSoname) {
+  Names pinned = captures(read_file(kSourceFolder / "tests_cpu/project/c_symbols.txt"), "(.+)\n");
+  for (const std::string& symbol : exported()) {
+    EXPECT_TRUE(symbol.find("::") != std::string::npos || pinned.erase(symbol) == 1)
+        << symbol << " is new: add it to tests_cpu/project/c_symbols.txt";
+  }
+  EXPECT_EQ(pinned, Names()) << "these are no longer exported";
+  EXPECT_TRUE(run_shell("readelf --dynamic " + shell_word(kLibrary))
+                  .is(0, "soname: [" + kLibrary.filename().string() + ".0.1]"));
 }
 
 TEST_F(Interface, ExportsOnlyWhatThePublicHeadersDeclare) {

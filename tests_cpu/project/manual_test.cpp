@@ -1,31 +1,73 @@
 // Runs the manual's code, and fails when a page shows code that is not here or in the examples.
 
-#include <regex>
+#include <sstream>
+#include <utility>
 
 #include "harness/values.h"
+#include "nd4j/dlpack.h"
 #include "project/commands.h"
 
 namespace nd4j::test {
 namespace {
 
-std::string without_indents(const std::string& text) { return std::regex_replace(text, std::regex("\n +"), "\n"); }
+// Each line without its indent, and with a line break on both sides.
+std::string without_indents(const std::string& text) {
+  std::istringstream lines(text);
+  std::string result = "\n";
+  for (std::string line; std::getline(lines, line);)
+    result += line.substr(std::min(line.find_first_not_of(' '), line.size())) + "\n";
+  return result;
+}
 
-void expect_quoted_from(const std::string& page, const std::string& source) {
-  constexpr std::string_view kOpening = "```cpp\n";
-  const std::string text = without_indents(read_file(kSourceFolder / page));
-  const std::string code = without_indents(read_file(kSourceFolder / source));
-  size_t start = text.find(kOpening);
-  ASSERT_NE(start, std::string::npos) << page << " shows no code";
-  for (; start != std::string::npos; start = text.find(kOpening, start)) {
-    start += kOpening.size();
-    const std::string block = text.substr(start, text.find("```", start) - start);
-    EXPECT_NE(code.find(block), std::string::npos) << source << " lacks this part of " << page << ":\n" << block;
+// The examples are built and run by examples_test.cpp and check_installs.sh.
+std::string code_that_runs() {
+  std::string code = read_file(kSourceFolder / "tests_cpu/project/manual_test.cpp");
+  for (const char* example :
+       {"quick_start.cpp", "add_rows.c", "installed/run_model.cpp", "installed/run_model.c", "installed/CMakeLists.txt",
+        "installed/fetched/CMakeLists.txt", "installed/maven/pom.xml", "installed/maven/src/main/java/RunModel.java"})
+    code += read_file(kSourceFolder / "examples" / example);
+  return without_indents(code);
+}
+
+std::vector<Path> pages() {
+  std::vector<Path> found{kSourceFolder / "README.md"};
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(kSourceFolder / "docs")) {
+    if (entry.path().extension() == ".md") found.push_back(entry);
   }
+  return found;
 }
 
 TEST(Manual, QuotesCodeThatRuns) {
-  expect_quoted_from("README.md", "examples/quick_start.cpp");
-  expect_quoted_from("docs/cpp-api.md", "tests_cpu/project/manual_test.cpp");
+  const std::string code = code_that_runs();
+  int paragraphs = 0;
+  for (const Path& page : pages()) {
+    const std::string text = without_indents(read_file(page));
+    for (const std::string opening : {"```cpp\n", "```c\n", "```java\n", "```cmake\n"}) {
+      for (size_t start = text.find(opening); start != std::string::npos; start = text.find(opening, start)) {
+        start += opening.size() - 1;
+        // A blank line may stand for code that is left out.
+        for (const size_t end = text.find("\n```", start); start < end; ++start, ++paragraphs) {
+          const size_t from = std::exchange(start, std::min(text.find("\n\n", start), end));
+          const std::string paragraph = text.substr(from, start + 1 - from);
+          EXPECT_NE(code.find(paragraph), std::string::npos)
+              << "no test runs this part of " << page << ":" << paragraph;
+        }
+      }
+    }
+  }
+  EXPECT_GT(paragraphs, 10);
+}
+
+TEST(Manual, LinksLeadToFiles) {
+  for (const Path& page : pages()) {
+    const std::string text = read_file(page);
+    for (size_t start = text.find("]("); start != std::string::npos; start = text.find("](", start)) {
+      start += 2;
+      if (text[start - 3] == '[' || text[start - 3] == '&') continue;  // A lambda.
+      const std::string target = text.substr(start, text.find_first_of("#)", start) - start);
+      EXPECT_TRUE(target.starts_with("http") || exists(page.parent_path() / target)) << page << " links to " << target;
+    }
+  }
 }
 
 TEST(Manual, ArraysAndViews) {
@@ -64,6 +106,14 @@ TEST(Manual, Wrapping) {
   EXPECT_TRUE(matches(columns, matrix({{1, 3, 5}, {2, 4, 6}})));
 }
 
+TEST(Manual, DLPack) {
+  const NDArray ours = zeros({2});
+  DLManagedTensorVersioned* tensor = to_dlpack(ours);  // Keeps the memory alive until its deleter runs.
+  const NDArray theirs = from_dlpack(tensor);          // Runs that deleter when the last view is gone.
+  theirs += 1;                                         // ours is [1, 1]
+  EXPECT_TRUE(matches(ours, row({1, 1})));
+}
+
 TEST(Manual, Workspaces) {
   Workspace workspace;
   const NDArray weights = zeros({100});
@@ -74,6 +124,13 @@ TEST(Manual, Workspaces) {
   }
   EXPECT_TRUE(matches(weights, filled({100}, 7)));
   EXPECT_GE(workspace.capacity(), weights.bytes());
+}
+
+TEST(Manual, NamedOps) {
+  const NDArray x = zeros({1, 4});
+  // NOLINTNEXTLINE(misc-const-correctness): as the op reference has it
+  nd4j::NDArray p = nd4j::call("softmax", {x}, {.ints = {1}})[0];
+  EXPECT_TRUE(matches(p, filled({1, 4}, 0.25)));
 }
 
 TEST(Manual, OwnOps) {

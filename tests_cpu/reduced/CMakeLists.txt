@@ -10,3 +10,5 @@ target_link_libraries(reduced_library PRIVATE ${libraries})
 target_link_options(reduced_library PRIVATE $<TARGET_PROPERTY:nd4j,LINK_OPTIONS> LINKER:--gc-sections)
 set_target_properties(reduced_library PROPERTIES OUTPUT_NAME ${ND4J_LIBRARY_NAME}
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/reduced)
+get_target_property(soversion nd4j SOVERSION)
+set_target_properties(reduced_library PROPERTIES SOVERSION ${soversion})

@@ -27,7 +27,8 @@ cmake_path(GET CMAKE_CUDA_COMPILER PARENT_PATH compilers)
 find_path(CUDNN_INCLUDE_DIR cudnn.h HINTS ${compilers}/../include ${CUDAToolkit_INCLUDE_DIRS} REQUIRED)
 find_library(CUDNN_LIBRARY cudnn HINTS ${compilers}/../lib ${CUDAToolkit_LIBRARY_DIR} REQUIRED)
 target_include_directories(nd4j SYSTEM PRIVATE ${CUDNN_INCLUDE_DIR})
-target_link_libraries(nd4j PRIVATE nd4j_kernel_compiler CUDA::cudart_static CUDA::cublas CUDA::cusolver ${CUDNN_LIBRARY})
+target_link_libraries(nd4j PRIVATE $<BUILD_INTERFACE:nd4j_kernel_compiler> CUDA::nvrtc CUDA::cudart_static CUDA::cublas
+                                   CUDA::cusolver ${CUDNN_LIBRARY})
 target_compile_options(nd4j PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;--fmad=false>")
 
 # Files of for_each bodies go through nvcc.
