@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <chrono>
+#include <fstream>
 
 #include "commands.h"
 #include "text.h"
@@ -22,9 +23,20 @@ std::vector<double> latencies(double seconds, const std::function<void()>& run) 
   return all;
 }
 
+// The most that has been resident at once. getrusage would count the parent process's memory too.
+double peak_mebibytes() {
+  std::ifstream status("/proc/self/status");
+  double kibibytes = 0;
+  for (std::string word; status >> word;) {
+    if (word == "VmHWM:") status >> kibibytes;
+  }
+  return kibibytes / 1024;
+}
+
 }  // namespace
 
 void bench(const Job& job, double seconds, const std::string& trace_file) {
+  const double memory_at_start = peak_mebibytes();
   const Graph graph = job.load();
   const NamedArrays inputs = job.sample_inputs(graph);
   const Graph::Names outputs = job.output_names();
@@ -34,8 +46,10 @@ void bench(const Job& job, double seconds, const std::string& trace_file) {
   latencies(seconds / 5, unobserved);
   const std::vector<double> times = latencies(seconds, unobserved);
   const auto percentile = [&](size_t share) { return times[(times.size() - 1) * share / 100]; };
-  fmt::print("{} runs: p50 {:.4f} ms, p90 {:.4f} ms, p99 {:.4f} ms\n\n", times.size(), percentile(50), percentile(90),
+  fmt::print("{} runs: p50 {:.4f} ms, p90 {:.4f} ms, p99 {:.4f} ms\n", times.size(), percentile(50), percentile(90),
              percentile(99));
+  fmt::print("Peak memory: {:.1f} MiB, which is {:.1f} MiB more than before loading\n\n", peak_mebibytes(),
+             peak_mebibytes() - memory_at_start);
 
   std::map<std::pair<std::string, std::string>, double> totals;
   const size_t runs =
