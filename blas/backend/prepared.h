@@ -8,8 +8,9 @@
 
 namespace nd4j::backend {
 
-// What follows the product and the bias, in this order.
+// What follows the product. The bias comes after the scale, and before the others.
 struct Epilogue {
+  const View* scale = nullptr;  // A dense vector, with a factor for each output. It is packed into the weights.
   bool adds_residual = false;
   bool rectifies = false;
 };

@@ -1,10 +1,10 @@
 #include "nd4j/graph.h"
 
 #include "backend/plan_cache.h"
+#include "core/require.h"
 #include "graph/access.h"
 #include "graph/format/format.h"
 #include "graph/planner.h"
-#include "io/files.h"
 #include "nd4j/device.h"
 
 namespace nd4j {
@@ -91,11 +91,7 @@ Graph::Graph(std::span<const std::byte> bytes, GraphOptions options)
 
 Graph Graph::load(const std::filesystem::path& path, GraphOptions options) {
   try {
-    io::Source file = io::open_file(path);
-    require(file.remaining() <= INT32_MAX, "a graph has under 2 GiB, but this has {} bytes", file.remaining());
-    std::vector<std::byte> bytes(file.remaining());
-    file.read(reinterpret_cast<char*>(bytes.data()), bytes.size(), "the graph");
-    return Graph(bytes, std::move(options));
+    return GraphAccess::make(graph::load_model(path), std::move(options));
   } catch (const Error& error) {
     throw Error("'" + path.string() + "'", error.what());
   }

@@ -108,17 +108,17 @@ NDArray Layer::scaled_weights() const {
 Binder Layer::prepare(const NDArray& result, const backend::PackedWeights& packed) const {
   const NDArray x = canonical(x_);
   const NDArray y = canonical(result);
-  NDArray w = scaled_weights();
-  const std::optional<NDArray> bias = bias_ ? std::optional(bias_->astype(w.dtype())) : std::nullopt;
-  const backend::Epilogue epilogue{residual_.has_value(), rectifies_};
+  const std::optional<NDArray> bias = bias_ ? std::optional(bias_->astype(w_.dtype())) : std::nullopt;
+  const std::optional<NDArray> scale = scale_ ? std::optional(scale_->astype(w_.dtype())) : std::nullopt;
+  const backend::Epilogue epilogue{scale ? &*scale : nullptr, residual_.has_value(), rectifies_};
   backend::PreparedLayer run = convolution_
                                    ? backend::prepare_convolution(convolution_->windows().geometry(),
-                                                                  {x, w, y, bias ? &*bias : nullptr}, epilogue, packed)
-                                   : backend::prepare_dense(x, w, bias ? &*bias : nullptr, y, epilogue, packed);
+                                                                  {x, w_, y, bias ? &*bias : nullptr}, epilogue, packed)
+                                   : backend::prepare_dense(x, w_, bias ? &*bias : nullptr, y, epilogue, packed);
   if (run == nullptr) {
     constexpr int64_t kUnpacked = -1;
-    run = [convolution = convolution_, w = NDArray(packed(kUnpacked, [&] { return w; })), bias, rectifies = rectifies_](
-              const NDArray& input, const View* residual, const NDArray& output) {
+    run = [convolution = convolution_, w = NDArray(packed(kUnpacked, [&] { return scaled_weights(); })), bias,
+           rectifies = rectifies_](const NDArray& input, const View* residual, const NDArray& output) {
       convolution ? convolution->forward(input, w, bias ? &*bias : nullptr, output) : matmul(input, w, output);
       Expr value = bias && !convolution ? output + *bias : Expr(output);
       if (residual != nullptr) value = value + *residual;

@@ -267,12 +267,15 @@ class Planner {
     return true;
   }
 
-  static bool is_rectifier(const Node& node, const NDArray& x) {
-    if (node.op->name != "relu" || node.inputs.size() != 1) return false;
-    // Its cutoff may be anywhere among its arguments, so ask it.
+  static bool is_rectifier(const Node& node, std::span<const NDArray> inputs, size_t operand) {
+    if (node.op->name != "relu" || node.op->expressions == nullptr || operand != 0 ||
+        (inputs.size() > 1 && inputs[1].size() != 1))
+      return false;
+    // Its cutoff may be anywhere among its arguments, or in Java's form a second input, so ask it.
+    std::vector<NDArray> lowest(inputs.begin(), inputs.end());
+    lowest[0] = full({}, -1e30, inputs[0].dtype());
     Exprs probe;
-    const NDArray lowest = full({}, -1e30, x.dtype());
-    node.op->expressions(context_of(node, {&lowest, 1}), probe);
+    node.op->expressions(context_of(node, lowest), probe);
     return probe[0].eval().item<double>() == 0;
   }
 
@@ -287,7 +290,7 @@ class Planner {
         if (!layer->absorb_residual(inputs[1 - i])) continue;
         settled(at(node.inputs[1 - i]));
       } else if (!has_constants_but(node, i) ||
-                 !(is_rectifier(node, inputs[i]) ? layer->absorb_rectifier() : layer->absorb_affine(node, inputs, i))) {
+                 !(is_rectifier(node, inputs, i) ? layer->absorb_rectifier() : layer->absorb_affine(node, inputs, i))) {
         continue;
       }
       const Dims strides = layer->strides();

@@ -112,6 +112,14 @@ TEST_F(Command, RunsAModelOnFiles) {
   EXPECT_TRUE(nd4j("run -i x.npy m.fb").is(0, "y: float32 [2]\n[4, 9]"));
 }
 
+TEST_F(Command, LoadsParametersThatSpanManyPages) {
+  GraphBuilder g;
+  const NDArray large = arange(100'003);
+  g.add({.name = "y", .op = "add", .inputs = {g.constant(large), g.constant(large * 2)}});
+  save(g);
+  EXPECT_TRUE(all(Graph::load(path("m.fb")).run({}).at("y") == large * 3).item<bool>());
+}
+
 TEST_F(Command, FailsWithACauseAndLeavesNoFile) {
   save(model());
   EXPECT_TRUE(nd4j("run m.fb -o y=y.npy").is(1, "input 'x' is missing"));

@@ -116,6 +116,17 @@ TEST(Planning, FoldsBatchNormResidualAndReluIntoAConvolution) {
   }
 }
 
+TEST(Planning, TakesJavasReluIntoALayerOnlyIfItsCutoffIsZero) {
+  for (const float cutoff : {0.0F, 0.5F}) {
+    GraphBuilder g;
+    const std::string product = g.op("matmul", {g.input("x", {3, 5}), g.constant(wavy({5, 5}))});
+    g.add({.op = "relu", .inputs = {product}, .op_type = 10, .number = 39, .scalar = scalar(cutoff)});
+    const NamedArrays inputs{{"x", wavy({3, 5}, 3)}};
+    EXPECT_EQ(planned_ops(g, inputs), cutoff == 0 ? Names{"matmul + relu"} : (Names{"matmul", "relu"}));
+    expect_same_both_ways(g, inputs);
+  }
+}
+
 TEST(Planning, KeepsWhatAnOpDoesBetweenChannelsOutOfALayer) {
   GraphBuilder g;
   const std::string product = g.op("matmul", {g.input("x", {3, 3}), g.constant(wavy({3, 3}))});

@@ -10,23 +10,40 @@ using backend::PreparedLayer;
 
 // The forms of the weights. Winograd's are numbered by the side of their tiles.
 constexpr int64_t kPanelForm = 0;
-constexpr int64_t kPlainForm = 1;
 // With fewer outputs, most of a panel would be padding.
 constexpr int64_t kLeastOutputs = 4;
 // A line of the image is padded as a whole, again for each band of windows along it.
 constexpr int64_t kMostWindowsAcross = 16 << 10;
 
-// Keeps the bias alive.
+// Keeps the scale and the bias alive.
 class Ending {
  public:
   Ending(const View* bias, backend::Epilogue epilogue)
-      : bias_(bias != nullptr ? *bias : View()), rectifies_(epilogue.rectifies) {}
+      : scale_(epilogue.scale != nullptr ? *epilogue.scale : View()),
+        bias_(bias != nullptr ? *bias : View()),
+        rectifies_(epilogue.rectifies) {}
 
   [[nodiscard]] Finish with(const View* residual) const {
     return {floats(bias_), residual != nullptr ? floats(*residual) : nullptr, rectifies_};
   }
 
+  // Multiplies newly packed weights [..., panels, rows, kPanel] by the scale.
+  [[nodiscard]] View scaled(View weights) const {
+    if (scale_.size() == 0) return weights;
+    std::vector<float> factors(weights.shape(-3) * kPanel);
+    std::copy_n(floats(scale_), scale_.size(), factors.begin());
+    const int64_t panels = weights.shape(-3);
+    const int64_t rows = weights.shape(-2);
+    for (int64_t panel = 0; panel < weights.size() / (rows * kPanel); ++panel) {
+      float* row = floats(weights) + panel / panels * weights.strides()[0] + panel % panels * rows * kPanel;
+      const float* own = &factors[panel % panels * kPanel];
+      for (int64_t i = 0; i < rows; ++i, row += kPanel) std::transform(row, row + kPanel, own, row, std::multiplies());
+    }
+    return weights;
+  }
+
  private:
+  View scale_;
   View bias_;
   bool rectifies_;
 };
@@ -77,15 +94,15 @@ PreparedLayer prepare_convolution(const WindowGeometry& geometry, const Convolut
   const View w = grouped.selected(is_depthwise ? 1 : 0, 0).permuted({2, 3, 1, 0});
   const cpu::Ending ending(operands.bias, epilogue);
   if (const int side = cpu::winograd_side(geometry, operands)) {
-    return
-        [side, geometry, ending, weights = packed(side, [&] { return cpu::winograd_weights(side, w); }),
-         plain = packed(cpu::kPlainForm, [&] { return View(w); })](const View& x, const View* residual, const View& y) {
-          if (cpu::winograd_forward(side, geometry.padding_before, x, weights, y, ending.with(residual))) return;
-          cpu::DirectConvolution{geometry, 3, 3, false, cpu::pack_panels(plain)}.run(x, y, ending.with(residual));
-        };
+    const View weights = packed(side, [&] { return ending.scaled(cpu::winograd_weights(side, w)); });
+    return [=](const View& x, const View* residual, const View& y) {
+      if (cpu::winograd_forward(side, geometry.padding_before, x, weights, y, ending.with(residual))) return;
+      cpu::DirectConvolution{geometry, 3, 3, false, ending.scaled(cpu::pack_panels(w))}.run(x, y,
+                                                                                            ending.with(residual));
+    };
   }
   const cpu::DirectConvolution direct{geometry, w.shape(0), w.shape(1), is_depthwise,
-                                      packed(cpu::kPanelForm, [&] { return cpu::pack_panels(w); })};
+                                      packed(cpu::kPanelForm, [&] { return ending.scaled(cpu::pack_panels(w)); })};
   return
       [direct, ending](const View& x, const View* residual, const View& y) { direct.run(x, y, ending.with(residual)); };
 }
@@ -95,12 +112,13 @@ PreparedLayer prepare_dense(const View& x, const View& w, const View* bias, cons
   if (w.dtype() != DType::Float32 || x.size() == 0 || y.shape(1) < cpu::kLeastOutputs || y.strides()[1] != 1 ||
       (x.strides()[1] != 1 && x.shape(0) > 1))
     return nullptr;
-  const View panels = packed(cpu::kPanelForm, [&] { return cpu::pack_panels(w.expanded(0).expanded(0)); });
+  const cpu::Ending ending(bias, epilogue);
+  const View panels =
+      packed(cpu::kPanelForm, [&] { return ending.scaled(cpu::pack_panels(w.expanded(0).expanded(0))); });
   // Few rows run at the speed of the caches.
   const double nanoseconds =
       static_cast<double>(x.shape(0) + 2) * static_cast<double>(panels.size()) * cpu::kNanosecondsPerProduct;
-  return [panels, nanoseconds, ending = cpu::Ending(bias, epilogue)](const View& input, const View* residual,
-                                                                     const View& output) {
+  return [panels, nanoseconds, ending](const View& input, const View* residual, const View& output) {
     const int64_t depth = input.shape(1);
     cpu::share_product(output.shape(0), output.shape(1), nanoseconds, 0.25, [&](const cpu::Share& share) {
       const int64_t offset = share.first_row * output.strides()[0] + share.first_column;

@@ -3,9 +3,9 @@
 #include <bit>
 #include <cstring>
 
+#include "core/device_memory.h"
 #include "core/dtypes.h"
 #include "core/shape_info.h"
-#include "graph/format/format.h"
 #include "nd4j/factories.h"
 
 namespace nd4j::graph {
@@ -40,21 +40,34 @@ void swap_bytes(std::span<uint8_t> bytes) {
   }
 }
 
-NDArray read_numbers(std::span<const uint8_t> bytes, int64_t count, DType dtype, bool big_endian) {
-  const size_t width = size_of(dtype);
-  require(static_cast<size_t>(count) <= bytes.size() / width, "{} bytes cannot hold {} of {}", bytes.size(), count,
-          dtype);
-  std::vector<uint8_t> own(bytes.begin(), bytes.begin() + count * width);
-  if (big_endian && width == 2) swap_bytes<uint16_t>(own);
-  if (big_endian && width == 4) swap_bytes<uint32_t>(own);
-  if (big_endian && width == 8) swap_bytes<uint64_t>(own);
-  if (dtype == DType::Bool) std::ranges::transform(own, own.begin(), [](uint8_t flag) { return flag != 0; });
-  return from_host(own.data(), count, dtype, {count});
+// In the host's form.
+void decode(std::span<uint8_t> bytes, DType dtype, bool is_big_endian) {
+  if (is_big_endian && size_of(dtype) == 2) swap_bytes<uint16_t>(bytes);
+  if (is_big_endian && size_of(dtype) == 4) swap_bytes<uint32_t>(bytes);
+  if (is_big_endian && size_of(dtype) == 8) swap_bytes<uint64_t>(bytes);
+  if (dtype == DType::Bool) std::ranges::transform(bytes, bytes.begin(), [](uint8_t flag) { return flag != 0; });
 }
 
 }  // namespace
 
-NDArray read_array(const flat::Array& stored) {
+void fill_arrays(std::vector<PendingNumbers> pending, const Progress& progress) {
+  constexpr size_t kChunk = 256 << 10;
+  std::ranges::sort(pending, {}, &PendingNumbers::bytes);
+  std::vector<uint8_t> chunk;
+  for (size_t i = 0; i < pending.size(); ++i) {
+    const auto& [bytes, is_big_endian, flat] = pending[i];
+    for (size_t at = 0; at < flat.bytes(); at += kChunk) {
+      const uint8_t* end = bytes + std::min(at + kChunk, flat.bytes());
+      chunk.assign(bytes + at, end);
+      decode(chunk, flat.dtype(), is_big_endian);
+      device::upload(static_cast<char*>(flat.data()) + at, chunk.data(), chunk.size());
+      // Arrays may share their bytes.
+      if (progress) progress(i + 1 < pending.size() ? std::min(end, pending[i + 1].bytes) : end);
+    }
+  }
+}
+
+NDArray read_array(const flat::Array& stored, std::vector<PendingNumbers>& pending) {
   std::vector<int64_t> info(stored.shape_info() != nullptr ? stored.shape_info()->size() : 0);
   if (!info.empty()) std::memcpy(info.data(), stored.shape_info()->Data(), info.size() * sizeof(int64_t));
   require(!info.empty() && info[0] >= 0 && info[0] <= kMaxRank && std::ssize(info) >= shape_info_length(info[0]),
@@ -68,8 +81,10 @@ NDArray read_array(const flat::Array& stored) {
   if (shape.empty() && bytes.empty()) shape = {0};
   const int64_t count = element_count(shape);
   if (count == 0) return dtype == DType::Utf8 ? strings({}, shape) : empty(shape, dtype);
-  const NDArray flat = dtype == DType::Utf8 ? strings(read_strings(bytes, count))
-                                            : read_numbers(bytes, count, dtype, stored.big_endian());
+  require(dtype == DType::Utf8 || static_cast<size_t>(count) <= bytes.size() / size_of(dtype),
+          "{} bytes cannot hold {} of {}", bytes.size(), count, dtype);
+  const NDArray flat = dtype == DType::Utf8 ? strings(read_strings(bytes, count)) : empty({count}, dtype);
+  if (dtype != DType::Utf8) pending.push_back({bytes.data(), stored.big_endian(), flat});
   return flat.restrided(shape, dense_strides(shape, info[shape_info_length(info[0]) - 1] == 'f' ? Order::F : Order::C));
 }
 

@@ -6,8 +6,13 @@
 
 namespace nd4j::graph {
 
+// If set, this is told of an address below which no byte will be read again.
+using Progress = std::function<void(const void*)>;
+
 // Verifies the bytes before it reads them.
-Model read_model(std::span<const std::byte> bytes);
+Model read_model(std::span<const std::byte> bytes, const Progress& progress = {});
+// Needs little more memory than the file's size.
+Model load_model(const std::filesystem::path& path);
 // For the contract's entry points, which are given no length and so can verify nothing.
 Model read_trusted_model(const void* bytes);
 

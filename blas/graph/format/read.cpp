@@ -35,7 +35,7 @@ class Reader {
   // Tables may share their contents, so a small file could spell out a vast model. `budget` bounds the bytes read.
   Reader(const flat::Graph& graph, uint64_t budget) : graph_(graph), budget_(budget) {}
 
-  Model read() && {
+  Model read(const Progress& progress = {}) && {
     model_.id = graph_.id();
     for (const flat::Variable* variable : tables(graph_.variables())) add_variable(*variable);
     const std::vector<const flat::Node*> nodes = tables(graph_.nodes());
@@ -50,6 +50,7 @@ class Reader {
     for (const flat::Variable* variable : tables(graph_.variables())) add_conditions(*variable);
     for (const std::string& name : texts(graph_.placeholders())) model_.values[model_.find(name)].is_placeholder = true;
     read_output_mode();
+    fill_arrays(std::move(pending_), progress);
     return std::move(model_);
   }
 
@@ -94,7 +95,7 @@ class Reader {
   NDArray array(const flat::Array& stored) {
     spend(stored.bytes() != nullptr ? stored.bytes()->size() : 0);
     spend(stored.shape_info() != nullptr ? stored.shape_info()->size() : 0);
-    return read_array(stored);
+    return read_array(stored, pending_);
   }
 
   static std::optional<DType> declared_dtype(int8_t code) {
@@ -290,13 +291,14 @@ class Reader {
   const flat::Graph& graph_;
   uint64_t budget_;
   Model model_;
+  std::vector<PendingNumbers> pending_;
   std::map<std::pair<int, int>, int> by_id_;
   std::unordered_map<std::string, int> first_outputs_;
 };
 
 }  // namespace
 
-Model read_model(std::span<const std::byte> bytes) {
+Model read_model(std::span<const std::byte> bytes, const Progress& progress) {
   require(bytes.size() < FLATBUFFERS_MAX_BUFFER_SIZE, "a graph has under 2 GiB, but this has {} bytes", bytes.size());
   if (reinterpret_cast<uintptr_t>(bytes.data()) % alignof(int64_t) != 0)
     return read_model(std::vector(bytes.begin(), bytes.end()));
@@ -305,7 +307,7 @@ Model read_model(std::span<const std::byte> bytes) {
   flatbuffers::Verifier verifier(reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size(), options);
   require(flat::VerifyGraphBuffer(verifier) && flat::GetGraph(bytes.data())->variables() != nullptr,
           "its {} bytes are not a SameDiff graph, or are damaged or cut short", bytes.size());
-  return Reader(*flat::GetGraph(bytes.data()), uint64_t{8} * bytes.size()).read();
+  return Reader(*flat::GetGraph(bytes.data()), uint64_t{8} * bytes.size()).read(progress);
 }
 
 Model read_trusted_model(const void* bytes) { return Reader(*flat::GetGraph(bytes), UINT64_MAX).read(); }
