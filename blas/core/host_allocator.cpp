@@ -138,7 +138,8 @@ std::atomic<size_t> next_colour = 0;
 std::atomic<size_t> bytes_in_use = 0;
 std::atomic<size_t> memory_limit = SIZE_MAX;
 
-void* map_pages(size_t length) {
+void* map_pages(size_t bytes) {
+  const size_t length = mapping_length(bytes);
   const size_t slack = length >= kHugePage ? kHugePage : 0;
   void* mapped = mmap(nullptr, length + slack, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (mapped == MAP_FAILED) return nullptr;
@@ -147,7 +148,8 @@ void* map_pages(size_t length) {
   char* base = static_cast<char*>(mapped) + lead;
   if (lead > 0) munmap(mapped, lead);
   munmap(base + length, slack - lead);
-  madvise(base, length, MADV_HUGEPAGE);
+  // A huge page for the last few bytes would add up to a ninth to what is resident.
+  madvise(base, std::min((bytes + kHugePage / 8) / kHugePage * kHugePage, length), MADV_HUGEPAGE);
   return base;
 }
 
@@ -165,10 +167,10 @@ void* allocate_block(size_t bytes, bool zeroed) {
     base = std::malloc(bytes + kAlignment);
   } else if (base = cache().take(mapping_length(bytes)); base == nullptr) {
     zeroed = false;
-    base = map_pages(mapping_length(bytes));
+    base = map_pages(bytes);
     if (base == nullptr) {
       cache().trim();
-      base = map_pages(mapping_length(bytes));
+      base = map_pages(bytes);
     }
   }
   if (base == nullptr) {

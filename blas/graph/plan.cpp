@@ -40,6 +40,22 @@ class Ranges {
 // Whole cache lines. A large slot gets five more, so that arrays of one size do not compete for the same cache sets.
 size_t padded(size_t bytes) { return (bytes + 63) / 64 * 64 + (bytes >= 4096 ? 320 : 0); }
 
+// A map may write over an input that nothing reads later, if each element takes the place of the one it came from.
+int overwritable_slot(const Step& step, const std::vector<int>& uses, const std::vector<size_t>& slot_bytes) {
+  if (!step.program || step.reduction) return kNone;
+  const Place& output = step.outputs[0];
+  for (const Place& input : step.inputs) {
+    const auto is_exactly_output = [&](const Place& other) {
+      return other.slot == input.slot && other.offset == 0 && other.layout.dtype() == output.layout.dtype() &&
+             other.layout.shape() == output.layout.shape() && other.layout.strides() == output.layout.strides();
+    };
+    if (input.slot != kNone && slot_bytes[input.slot] == slot_bytes[output.slot] &&
+        std::ranges::count_if(step.inputs, is_exactly_output) == uses[input.slot])
+      return input.slot;
+  }
+  return kNone;
+}
+
 }  // namespace
 
 Plan::Plan(std::vector<Step> steps, std::vector<Place> inputs, std::vector<Place> outputs,
@@ -69,7 +85,12 @@ void Plan::lay_out(const std::vector<size_t>& slot_bytes) {
   };
   for_slots(inputs_, place);
   for (const Step& step : steps_) {
-    for_slots(step.outputs, place);
+    if (const int spent = overwritable_slot(step, uses, slot_bytes); spent != kNone) {
+      offsets_[step.outputs[0].slot] = offsets_[spent];
+      ++uses[spent];  // The result now holds its range.
+    } else {
+      for_slots(step.outputs, place);
+    }
     for_slots(step.inputs, release);
     for_slots(step.outputs, release);
   }

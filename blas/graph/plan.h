@@ -42,6 +42,7 @@ class Plan {
        const std::vector<size_t>& slot_bytes);
 
   [[nodiscard]] const std::vector<Step>& steps() const { return steps_; }
+  [[nodiscard]] size_t arena_bytes() const { return arena_bytes_; }
   // Any number of threads may run it. Each takes an arena of its own, and leaves it for a later run.
   [[nodiscard]] std::vector<std::optional<NDArray>> run(std::span<const NDArray> fed, const StepTimer& timer) const;
 

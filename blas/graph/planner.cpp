@@ -9,6 +9,7 @@
 #include <variant>
 
 #include "array/evaluate.h"
+#include "core/device_memory.h"
 #include "graph/kernel.h"
 #include "graph/layer.h"
 #include "graph/patterns/patterns.h"
@@ -424,7 +425,11 @@ std::unique_ptr<Plan> make_plan(const Model& model, const Request& request, cons
                                 std::span<const NDArray> fed, SharedConstants& shared) {
   const Workspace::Scope no_workspace(nullptr);
   try {
-    return Planner(model, request, schedule, shared).plan(fed);
+    std::unique_ptr<Plan> plan = Planner(model, request, schedule, shared).plan(fed);
+    // The blocks that stood in for results would lie in the allocator's cache, with no later use.
+    constexpr size_t kLargeArena = 2 << 20;
+    if (plan->arena_bytes() > kLargeArena) device::trim();
+    return plan;
   } catch (const NeedsInterpreter&) {
     return nullptr;
   }

@@ -1,6 +1,9 @@
 // An LSTM on packed weights. With many examples, a thread takes some of them through all the steps. With few, threads
 // share each step by blocks of units, and each finds its part of the weights in its own cache.
 
+#include <atomic>
+#include <thread>
+
 #include "backend/cpu/layer_kernels.h"
 #include "backend/cpu/packed.h"
 #include "backend/cpu/scratch.h"
@@ -23,6 +26,23 @@ double product_nanoseconds(int64_t rows, int64_t weights) {
   return static_cast<double>((rows + 2) * weights) * kNanosecondsPerProduct;
 }
 
+// Counts the blocks that are done. A fork and join for each step would add half to a short step's time.
+class alignas(64) Progress {
+ public:
+  void add(int64_t blocks) { done_.fetch_add(blocks, std::memory_order_release); }
+
+  void wait_for(int64_t blocks) const {
+    // After some microseconds, the thread that is late may be waiting for this core.
+    constexpr int64_t kPatience = 20'000;
+    for (int64_t tries = 0; done_.load(std::memory_order_acquire) < blocks; ++tries) {
+      if (tries > kPatience) std::this_thread::yield();
+    }
+  }
+
+ private:
+  std::atomic<int64_t> done_ = 0;
+};
+
 class PackedLstm {
  public:
   PackedLstm(const backend::LstmWeights& weights, int64_t batch, const backend::PackedWeights& packed)
@@ -41,7 +61,7 @@ class PackedLstm {
     parallel_for(tasks, product_nanoseconds(batch, weights_.size()) * static_cast<double>(x.shape(0)),
                  [&](int64_t begin, int64_t end) {
                    const Slice rows{batch * begin / tasks, batch * end / tasks};
-                   if (begin < end) run(x.sliced(1, rows), h0.sliced(0, rows), c.sliced(0, rows), h.sliced(1, rows));
+                   if (begin < end) run({x.sliced(1, rows), h0.sliced(0, rows), c.sliced(0, rows), h.sliced(1, rows)});
                  });
   }
 
@@ -76,58 +96,87 @@ class PackedLstm {
     return packed;
   }
 
-  void run(const View& x, const View& h0, const View& c, const View& h) const {
-    const int64_t rows = x.shape(1);
-    const int64_t most_steps = std::min(divide_up(kProjectedRows, rows), x.shape(0));
-    const Scratch gates(most_steps * rows * columns() * sizeof(float));
-    const Scratch offsets(most_steps * rows * sizeof(int64_t));
-    for (int64_t i = 0; i < most_steps * rows; ++i)
-      offsets.data<int64_t>()[i] = i / rows * x.strides()[0] + i % rows * x.strides()[1];
+  // Some of the examples, and what the threads that share their steps have in common.
+  struct Task {
+    View x;
+    View h0;
+    View c;
+    View h;
+    int64_t rows = x.shape(1);
+    int64_t steps_at_once = std::min(divide_up(kProjectedRows, rows), x.shape(0));
+    float* gates = nullptr;
+    int64_t* row_offsets = nullptr;
+    const PackedKernels& products = packed_kernels();
+    const LayerKernels& layers = layer_kernels();
+  };
 
-    for (int64_t t = 0; t < x.shape(0); ++t) {
-      const int64_t projected = t % most_steps == 0 ? std::min(most_steps, x.shape(0) - t) * rows : 0;
-      const View& source = t == 0 ? h0 : h;
-      const Matrix before{floats(source) + (t == 0 ? 0 : (t - 1) * h.strides()[0]), source.strides()[source.rank() - 2],
-                          1};
-      const Matrix after{floats(h) + t * h.strides()[0], h.strides()[1], 1};
-      parallel_for(blocks_, product_nanoseconds(rows, units_ * columns()), [&](int64_t begin, int64_t end) {
-        if (projected > 0) {
-          multiply_packed({.a = floats(x) + t * x.strides()[0],
-                           .row_offsets = offsets.data<int64_t>(),
-                           .run_length = features_,
-                           .step = x.strides()[2],
-                           .b = panels_of(weights_, begin),
-                           .panel_stride = panel_stride(),
-                           .c = gates.data<float>() + begin * width_,
-                           .c_stride = columns(),
-                           .rows = projected,
-                           .columns = (end - begin) * width_,
-                           .finish = {.bias = panels_of(weights_, blocks_) + begin * width_}});
-        }
-        // Going back and forth finds the last step's weights still in the cache.
-        for (int64_t i = begin; i < end; ++i)
-          step(t % 2 == 0 ? i : begin + end - 1 - i, gates.data<float>() + t % most_steps * rows * columns(), before, c,
-               after);
-      });
-    }
+  void run(Task task) const {
+    const int64_t steps = task.x.shape(0);
+    const int64_t rows = task.steps_at_once * task.rows;
+    const Scratch gates(rows * columns() * sizeof(float));
+    const Scratch offsets(rows * sizeof(int64_t));
+    task.gates = gates.data<float>();
+    task.row_offsets = offsets.data<int64_t>();
+    for (int64_t i = 0; i < rows; ++i)
+      task.row_offsets[i] = i / task.rows * task.x.strides()[0] + i % task.rows * task.x.strides()[1];
+
+    Progress progress;
+    const double nanoseconds = product_nanoseconds(task.rows, units_ * columns());
+    // Each thread needs enough of a step to repay waiting for the others.
+    const auto most_threads = static_cast<int64_t>(nanoseconds / kLeastNanosecondsPerThread);
+    Team(nanoseconds * static_cast<double>(steps), std::min(blocks_, most_threads))
+        .run(blocks_, [&](int64_t begin, int64_t end) {
+          for (int64_t t = 0; t < steps; ++t) {
+            if (t % task.steps_at_once == 0) project(task, t, begin, end);
+            progress.wait_for(t * blocks_);
+            // Going back and forth finds the last step's weights still in the cache.
+            for (int64_t i = begin; i < end; ++i) recur(task, t, t % 2 == 0 ? i : begin + end - 1 - i);
+            for (int64_t block = begin; block < end; ++block) activate(task, t, block);
+            progress.add(end - begin);
+          }
+        });
   }
 
-  void step(int64_t block, float* gates, const Matrix& before, const View& c, const Matrix& after) const {
-    float* sums = gates + block * width_;
-    multiply_packed({.a = static_cast<const float*>(before.data),
-                     .row_stride = before.row_stride,
-                     .run_length = units_,
-                     .b = panels_of(weights_, block) + features_ * kPanel,
+  // The inputs' part of the sums, for the steps from t on.
+  void project(const Task& task, int64_t t, int64_t begin, int64_t end) const {
+    multiply_packed({.a = floats(task.x) + t * task.x.strides()[0],
+                     .row_offsets = task.row_offsets,
+                     .run_length = features_,
+                     .step = task.x.strides()[2],
+                     .b = panels_of(weights_, begin),
                      .panel_stride = panel_stride(),
-                     .c = sums,
+                     .c = task.gates + begin * width_,
                      .c_stride = columns(),
-                     .rows = c.shape()[0],
-                     .columns = width_,
-                     .finish = {.addend = sums}});
-    const auto cells = layer_kernels().lstm_cells;
-    for (int64_t row = 0; row < c.shape()[0]; ++row) {
-      cells(sums + row * columns(), block_, units_in(block), floats(c) + row * c.strides()[0] + block * block_,
-            static_cast<float*>(after.data) + row * after.row_stride + block * block_);
+                     .rows = std::min(task.steps_at_once, task.x.shape(0) - t) * task.rows,
+                     .columns = (end - begin) * width_,
+                     .finish = {.bias = panels_of(weights_, blocks_) + begin * width_}});
+  }
+
+  [[nodiscard]] float* sums_of(const Task& task, int64_t t, int64_t block) const {
+    return task.gates + t % task.steps_at_once * task.rows * columns() + block * width_;
+  }
+
+  void recur(const Task& task, int64_t t, int64_t block) const {
+    float* sums = sums_of(task, t, block);
+    const PackedProduct product{.a = t == 0 ? floats(task.h0) : floats(task.h) + (t - 1) * task.h.strides()[0],
+                                .row_stride = t == 0 ? task.h0.strides()[0] : task.h.strides()[1],
+                                .run_length = units_,
+                                .b = panels_of(weights_, block) + features_ * kPanel,
+                                .panel_stride = panel_stride(),
+                                .c = sums,
+                                .c_stride = columns(),
+                                .rows = task.rows,
+                                .columns = width_,
+                                .finish = {.addend = sums}};
+    // One tile of rows reads each weight once, and gains nothing from blocks.
+    task.rows <= kTileRows ? task.products.multiply(product) : multiply_packed(product);
+  }
+
+  void activate(const Task& task, int64_t t, int64_t block) const {
+    for (int64_t row = 0; row < task.rows; ++row) {
+      task.layers.lstm_cells(sums_of(task, t, block) + row * columns(), block_, units_in(block),
+                             floats(task.c) + row * task.c.strides()[0] + block * block_,
+                             floats(task.h) + t * task.h.strides()[0] + row * task.h.strides()[1] + block * block_);
     }
   }
 

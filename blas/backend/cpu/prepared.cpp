@@ -12,6 +12,8 @@ using backend::PreparedLayer;
 constexpr int64_t kPanelForm = 0;
 // With fewer outputs, most of a panel would be padding.
 constexpr int64_t kLeastOutputs = 4;
+// Tiles of side 4 keep four times the weights, and those of side 2 under twice. This bounds a layer at 32 MiB.
+constexpr int64_t kMostWeightsForLargeTiles = 2 << 20;
 // A line of the image is padded as a whole, again for each band of windows along it.
 constexpr int64_t kMostWindowsAcross = 16 << 10;
 
@@ -93,7 +95,8 @@ PreparedLayer prepare_convolution(const WindowGeometry& geometry, const Convolut
 
   const View w = grouped.selected(is_depthwise ? 1 : 0, 0).permuted({2, 3, 1, 0});
   const cpu::Ending ending(operands.bias, epilogue);
-  if (const int side = cpu::winograd_side(geometry, operands)) {
+  const int most_side = w.size() > cpu::kMostWeightsForLargeTiles ? 2 : 4;
+  if (const int side = std::min(cpu::winograd_side(geometry, operands), most_side)) {
     const View weights = packed(side, [&] { return ending.scaled(cpu::winograd_weights(side, w)); });
     return [=](const View& x, const View* residual, const View& y) {
       if (cpu::winograd_forward(side, geometry.padding_before, x, weights, y, ending.with(residual))) return;

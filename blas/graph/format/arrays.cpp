@@ -16,6 +16,9 @@ static_assert(std::endian::native == std::endian::little);
 // There are count + 1 offsets, and then the text. The offsets are little-endian whatever the file says, except in
 // old files, where only their size shows that they are not.
 std::vector<std::string> read_strings(std::span<const uint8_t> bytes, int64_t count) {
+  // The oldest files begin with the count, where the others have the offset 0.
+  const int64_t old_count = flatbuffers::EndianSwap(count);
+  if (bytes.size() >= 8 && std::memcmp(bytes.data(), &old_count, 8) == 0) bytes = bytes.subspan(8);
   require(count < std::ssize(bytes) / 8, "{} bytes cannot hold {} strings", bytes.size(), count);
   std::vector<int64_t> offsets(count + 1);
   std::memcpy(offsets.data(), bytes.data(), offsets.size() * 8);

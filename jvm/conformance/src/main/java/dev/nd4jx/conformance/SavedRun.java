@@ -23,12 +23,19 @@ final class SavedRun {
     this.command = command;
   }
 
-  /** Null if ND4J cannot save the model, or a result has a dtype that .npy lacks. */
+  /** Null if ND4J cannot save the model, or a result is text. */
   Map<String, INDArray> run(SameDiff model, Map<String, INDArray> inputs, Collection<String> outputs)
       throws IOException, InterruptedException {
     File folder = Files.createTempDirectory("nd4j").toFile();
     try {
       List<String> words = new ArrayList<>(List.of(command, "run", "model.fb"));
+      // .npy lacks bfloat16, which float32 holds exactly.
+      Map<String, String> saved = new HashMap<>();
+      for (String name : outputs) {
+        DataType type = model.hasVariable(name) ? model.getVariable(name).dataType() : null;
+        if (type == DataType.UTF8) return null;
+        saved.put(name, type == DataType.BFLOAT16 ? model.getVariable(name).castTo(DataType.FLOAT).name() : name);
+      }
       try {
         model.asFlatFile(new File(folder, "model.fb"));
       } catch (RuntimeException refused) {
@@ -41,16 +48,17 @@ final class SavedRun {
       }
       Map<String, String> files = new HashMap<>();
       for (String name : outputs) {
-        DataType type = model.hasVariable(name) ? model.getVariable(name).dataType() : null;
-        if (type == DataType.UTF8 || type == DataType.BFLOAT16) return null;
         files.put(name, words.size() + ".npy");
-        words.addAll(List.of("--output", name + "=" + files.get(name)));
+        words.addAll(List.of("--output", saved.get(name) + "=" + files.get(name)));
       }
       Process process = new ProcessBuilder(words).directory(folder).redirectErrorStream(true).start();
       String printed = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
       if (process.waitFor() != 0) throw new IOException("exit " + process.exitValue() + ": " + printed);
       Map<String, INDArray> results = new HashMap<>();
-      files.forEach((name, file) -> results.put(name, Nd4j.createFromNpyFile(new File(folder, file))));
+      files.forEach((name, file) -> {
+        INDArray array = Nd4j.createFromNpyFile(new File(folder, file));
+        results.put(name, saved.get(name).equals(name) ? array : array.castTo(DataType.BFLOAT16));
+      });
       return results;
     } finally {
       FileUtils.deleteDirectory(folder);

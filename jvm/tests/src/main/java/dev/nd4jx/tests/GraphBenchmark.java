@@ -2,8 +2,10 @@ package dev.nd4jx.tests;
 
 import java.io.File;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.nd4j.autodiff.samediff.SameDiff;
@@ -30,7 +32,8 @@ public final class GraphBenchmark {
       for (File batch : arguments[1].equals("time") ? batches : new File[0]) {
         Map<String, INDArray> inputs = Map.of("x", Nd4j.createFromNpyFile(batch));
         Supplier<Object> call = () -> model.outputSingle(inputs, "y");
-        Timings.repeat(call, 1.5);
+        if (batch == batches[0]) Timings.warmUp(call);
+        Timings.repeat(call, 0.7);
         System.out.printf(
             "row\t%s, batch %d\t%s%n", folder.getName(), inputs.get("x").size(0), 1e3 * Timings.median(call, 0.1));
       }
@@ -39,6 +42,7 @@ public final class GraphBenchmark {
 
   public static void main(String[] folders) {
     System.out.println("| Model | Stock, ms | Ours, ms | Stock / ours |\n|---|--:|--:|--:|");
+    List<Double> ratios = new ArrayList<>();
     for (String folder : folders) {
       Jvm.ours().run(Run.class, folder, "save");
       Map<String, Double> stock = new LinkedHashMap<>();
@@ -47,8 +51,11 @@ public final class GraphBenchmark {
       measure(Jvm.ours(), folder).forEach((row, time) -> {
         double theirs = stock.getOrDefault(row, Double.NaN);
         System.out.printf("| %s | %.3f | %.3f | %.2f |%n", row, theirs, time, theirs / time);
+        ratios.add(theirs / time);
       });
     }
+    System.out.printf(
+        "%nGeometric mean: %.2fx%n", Math.exp(ratios.stream().mapToDouble(Math::log).average().orElseThrow()));
   }
 
   /** A build that fails on a model gives no rows. */
