@@ -14,6 +14,8 @@ class StepTimer {
  public:
   explicit StepTimer(const Graph::Observer& observer) : observer_(observer) {}
 
+  [[nodiscard]] bool is_observed() const { return observer_ != nullptr; }
+
   template <class Run, class Describe>
   void time(const Run& run, const Describe& describe) const {
     if (!observer_) return run();

@@ -86,7 +86,8 @@ struct Reduced {
   Reduced(Nd4jFamily family, const LegacyNode& node, const OpContext& op) : axes(node.axes) {
     const bool has_pair = family == ND4J_REDUCE3 || family == ND4J_REDUCE3_ALL;
     if (const size_t input = has_pair ? 2 : 1; op.has_input(input)) {
-      axes = op.input_ints(input);
+      // Old files give an empty array any dtype.
+      axes = op.input(input).size() == 0 ? Dims() : op.input_ints(input);
       is_nothing = axes.empty() && !has_pair;
     }
     const NDArray& x = has_pair && op.input(1).size() > op.input(0).size() ? op.input(1) : op.input(0);
@@ -102,7 +103,7 @@ struct Reduced {
 void define_reduction(OpDef& def, Nd4jFamily family, const LegacyNode& node) {
   const bool has_pair = family == ND4J_REDUCE3 || family == ND4J_REDUCE3_ALL;
   if (has_pair) def.inputs.push_back({"y"});
-  def.inputs.push_back({"axes", kIntegers, Presence::Optional, true});
+  def.inputs.push_back({"axes", kNumbers, Presence::Optional, true});
   def.shape = [=](const OpContext& op) -> Shapes {
     return {{Reduced(family, node, op).shape, result_type(family, node, op.input(0).dtype())}};
   };

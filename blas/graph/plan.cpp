@@ -1,5 +1,7 @@
 #include "graph/plan.h"
 
+#include "backend/replay.h"
+#include "graph/recordings.h"
 #include "nd4j/device.h"
 
 namespace nd4j::graph {
@@ -54,6 +56,12 @@ int overwritable_slot(const Step& step, const std::vector<int>& uses, const std:
       return input.slot;
   }
   return kNone;
+}
+
+// A recording would draw the same random numbers every time, and a program's own op may do anything on the host.
+bool is_repeatable(const Node& node) {
+  const bool is_built_in = !node.op->topic.empty() || node.legacy_reduction != nullptr;
+  return is_built_in && node.op->effect != OpEffect::Random;
 }
 
 }  // namespace
@@ -122,13 +130,36 @@ std::unique_ptr<Plan::Arena> Plan::take_arena() const {
   return arena;
 }
 
+void Plan::run_step(size_t position, const Arena& arena, Workspace* temporaries) const {
+  const GraphStep& step = steps_[position].description;
+  const Workspace::Scope scope(temporaries);
+  in_node(step.name, step.op, arena.actions[position]);
+}
+
+void Plan::record(Arena& arena) const {
+  std::vector<Action> actions;
+  std::vector<bool> repeatable;
+  for (size_t i = 0; i < steps_.size(); ++i) {
+    // A workspace may move to another block, so a recording keeps temporaries of its own.
+    actions.emplace_back([this, i, &arena] { run_step(i, arena, nullptr); });
+    repeatable.push_back(steps_[i].node == nullptr || is_repeatable(*steps_[i].node));
+  }
+  arena.replay = with_recordings(actions, repeatable, backend::record);
+}
+
 std::vector<std::optional<NDArray>> Plan::run(std::span<const NDArray> fed, const StepTimer& timer) const {
   std::unique_ptr<Arena> arena = take_arena();
   for (size_t i = 0; i < fed.size(); ++i) arena->inputs[i].assign(fed[i]);
-  for (size_t i = 0; i < steps_.size(); ++i) {
-    const GraphStep& step = steps_[i].description;
-    const Workspace::Scope scope(arena->temporaries);
-    timer.time([&] { in_node(step.name, step.op, arena->actions[i]); }, [&]() -> const GraphStep& { return step; });
+  // The first run compiles the kernels, and may be the only one.
+  constexpr int kRunsBeforeRecording = 1;
+  if (arena->runs == kRunsBeforeRecording && backend::can_record()) record(*arena);
+  arena->runs = std::min(arena->runs + 1, kRunsBeforeRecording + 1);
+  if (arena->replay.empty() || timer.is_observed()) {
+    for (size_t i = 0; i < steps_.size(); ++i)
+      timer.time([&] { run_step(i, *arena, &arena->temporaries); },
+                 [&]() -> const GraphStep& { return steps_[i].description; });
+  } else {
+    for (const Action& action : arena->replay) action();
   }
   std::vector<std::optional<NDArray>> results;
   results.reserve(outputs_.size());

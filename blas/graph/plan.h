@@ -52,10 +52,14 @@ class Plan {
     std::vector<NDArray> outputs;
     std::vector<Action> actions;
     Workspace temporaries;
+    int runs = 0;
+    std::vector<Action> replay;  // If not empty, it does the same as `actions` in fewer launches.
   };
 
   void lay_out(const std::vector<size_t>& slot_bytes);
   [[nodiscard]] std::unique_ptr<Arena> take_arena() const;
+  void run_step(size_t position, const Arena& arena, Workspace* temporaries) const;
+  void record(Arena& arena) const;
 
   std::vector<Step> steps_;
   std::vector<Place> inputs_;

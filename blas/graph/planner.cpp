@@ -213,7 +213,7 @@ class Planner {
     }
     if (!shapes.empty() && element_count(shapes[0].dims) > 0 &&
         (extend_layer(node, inputs, shapes[0]) || start_layer(node, inputs, shapes[0]) ||
-         (shapes.size() == 1 && fuse(node, inputs, shapes[0]))))
+         (shapes.size() == 1 && node.op->effect != OpEffect::Random && fuse(node, inputs, shapes[0]))))
       return;
     add_op_step(node, inputs, shapes);
   }

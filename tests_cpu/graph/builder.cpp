@@ -33,6 +33,23 @@ Offset list(FlatBufferBuilder& out, const List& values) {
 Offset text(FlatBufferBuilder& out, const std::string& value) { return out.CreateString(value).Union(); }
 Offset texts(FlatBufferBuilder& out, const Graph::Names& values) { return out.CreateVectorOfStrings(values).Union(); }
 
+// Strings take their oldest form: the count, the offsets, and then the text.
+std::vector<uint8_t> big_endian(const NDArray& array) {
+  if (array.dtype() == DType::Utf8) {
+    std::vector<int64_t> words{array.size(), 0};
+    std::string joined;
+    for (const std::string& value : array.to_strings()) words.push_back(std::ssize(joined += value));
+    std::vector<uint8_t> bytes = big_endian(nd4j::array(words));
+    bytes.insert(bytes.end(), joined.begin(), joined.end());
+    return bytes;
+  }
+  std::vector<uint8_t> bytes(array.bytes());
+  (array.order() == Order::F ? array.T() : array).copy_to_host(bytes.data(), array.dtype());
+  for (auto element = bytes.begin(); element != bytes.end(); element += size_of(array.dtype()))
+    std::reverse(element, element + size_of(array.dtype()));
+  return bytes;
+}
+
 Offset flat_array(FlatBufferBuilder& out, const std::optional<NDArray>& given) {
   if (!given) return {};
   const NDArray& array = *given;
@@ -40,10 +57,7 @@ Offset flat_array(FlatBufferBuilder& out, const std::optional<NDArray>& given) {
   for (const Dims& dims : {array.shape(), dense_strides(array.shape(), array.order())})
     info.insert(info.end(), dims.begin(), dims.end());
   info.insert(info.end(), {0, 1, static_cast<int64_t>(array.order())});
-  std::vector<uint8_t> bytes(array.bytes());
-  (array.order() == Order::F ? array.T() : array).copy_to_host(bytes.data(), array.dtype());
-  for (auto element = bytes.begin(); element != bytes.end(); element += size_of(array.dtype()))
-    std::reverse(element, element + size_of(array.dtype()));
+  const std::vector<uint8_t> bytes = big_endian(array);
   return table(out, {{2, static_cast<int>(array.dtype())}, {3, 1}}, {}, {},
                {{0, list<int64_t>(out, info)}, {1, list<uint8_t>(out, bytes)}});
 }

@@ -53,6 +53,17 @@ TEST(Graph, ReadsEveryDtype) {
   }
 }
 
+TEST(Graph, ReadsTheOldestFormsOfStringsAndOfEmptyAxes) {
+  GraphBuilder g;
+  g.constant(strings({"hi", "", "there"}), "text");
+  g.add({.name = "sum",
+         .op = "sum",
+         .inputs = {g.constant(scalar(3.0F)), g.constant(zeros({0}, DType::Float64))},
+         .op_type = 6});
+  EXPECT_EQ(g.build().run({}, {"text"}).at("text").to_strings(), (Names{"hi", "", "there"}));
+  expect_result(g, {}, "sum", single(3));
+}
+
 TEST(Graph, ResultsShareMemoryWithNothing) {
   GraphBuilder g;
   const Names outputs{g.op("identity", {g.constant(ones({2}))}),

@@ -3,8 +3,10 @@
 #include <bit>
 #include <mutex>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
+#include "backend/cuda/capture.h"
 #include "backend/cuda/turn.h"
 #include "core/require.h"
 
@@ -44,6 +46,9 @@ Registry& registry() {
 }
 
 cudaError_t allocate_from_pool(void** address, const Block& block) {
+  // The block must outlive a graph that is being captured, and so is not one of its nodes.
+  cuda::Capture* const capture = std::exchange(cuda::open_capture(), nullptr);
+  const std::shared_ptr<void> resume(nullptr, [capture](void*) { cuda::open_capture() = capture; });
   cuda::Turn turn(cuda::Footprint{});
   const cudaError_t status = cudaMallocFromPoolAsync(address, block.bytes, block.device->pool, turn.stream());
   if (status == cudaSuccess) turn.add(cuda::touching(*address, block.bytes, true));
@@ -51,6 +56,7 @@ cudaError_t allocate_from_pool(void** address, const Block& block) {
 }
 
 void copy(void* to, const void* from, size_t bytes, const cuda::Turn& turn) {
+  cuda::refuse_if_capturing();
   check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, turn.stream()), "copy between the host and the device");
 }
 
@@ -63,6 +69,9 @@ void* allocate(size_t bytes) {
   const cuda::Device& device = cuda::device();
   const Block block{&device, cuda::lane_on(device),
                     bytes > kLargestKept ? bytes : std::bit_ceil(std::max(bytes, kSmallestBlock))};
+  if (cuda::Capture* capture = cuda::open_capture()) {
+    if (const auto freed = capture->freed.extract(block.bytes)) return freed.mapped();
+  }
   Registry& all = registry();
   void* address = nullptr;
   if (block.bytes <= kLargestKept && !cuda::has_callers_stream(device)) {
@@ -101,6 +110,10 @@ void release(void* block) noexcept try {
   Registry& all = registry();
   const std::scoped_lock lock(all.mutex);
   const Block known = all.blocks.at(block);
+  if (cuda::Capture* capture = cuda::open_capture()) {
+    capture->freed.emplace(known.bytes, block);
+    return;
+  }
   if (!cuda::has_callers_stream(*known.device) && known.bytes <= kLargestKept && all.kept_bytes < kMostKeptBytes) {
     all.kept_like(known).push_back(block);
     all.kept_bytes += known.bytes;
@@ -114,8 +127,10 @@ void release(void* block) noexcept try {
 }
 
 void trim() {
+  cuda::refuse_if_capturing();
   const cuda::Device& device = cuda::device();
   {
+    const std::scoped_lock no_captures(cuda::captures_mutex());
     Registry& all = registry();
     const std::scoped_lock lock(all.mutex);
     // Kept blocks were last used on the lanes, which a stream of the caller's does not follow.

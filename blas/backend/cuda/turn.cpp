@@ -4,6 +4,7 @@
 #include <mutex>
 #include <optional>
 
+#include "backend/cuda/capture.h"
 #include "nd4j/device.h"
 
 namespace nd4j::cuda {
@@ -68,6 +69,10 @@ bool has_callers_stream(const Device& device) { return callers_streams[device.id
 Turn::Turn(Footprint footprint) : Turn(device(), lane_on(device()), std::move(footprint)) {}
 
 Turn::Turn(const Device& device, int lane, Footprint footprint) : footprint_(std::move(footprint)) {
+  if (const Capture* capture = open_capture()) {
+    stream_ = capture->stream;
+    return;
+  }
   if (const std::optional<cudaStream_t>& callers = callers_streams[device.id]) {
     stream_ = *callers;
     return;
@@ -89,6 +94,7 @@ Turn::~Turn() {
 }
 
 void Turn::finish() {
+  refuse_if_capturing();
   const bool is_tracked = lanes_ != nullptr && lanes_->has_several;
   uint64_t recorded = 0;
   if (is_tracked) {

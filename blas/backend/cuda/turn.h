@@ -41,7 +41,7 @@ class Turn {
   void finish();
 
  private:
-  struct Lanes* lanes_ = nullptr;  // Null on a stream of the caller's.
+  struct Lanes* lanes_ = nullptr;  // Null on a stream of the caller's, or a capture's.
   int lane_ = 0;
   cudaStream_t stream_ = nullptr;
   Footprint footprint_;
