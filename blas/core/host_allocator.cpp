@@ -12,6 +12,13 @@
 #include "core/require.h"
 #include "nd4j/settings.h"
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#else
+#define ASAN_POISON_MEMORY_REGION(start, bytes)
+#define ASAN_UNPOISON_MEMORY_REGION(start, bytes)
+#endif
+
 namespace nd4j {
 namespace {
 
@@ -66,6 +73,7 @@ struct MappingList {
 size_t class_step(size_t bytes) { return std::bit_floor(bytes) / kClassesPerDoubling; }
 size_t round_up(size_t value, size_t step) { return (value + step - 1) & ~(step - 1); }
 size_t mapping_length(size_t bytes) { return round_up(bytes + kMostLead, class_step(bytes + kMostLead)); }
+size_t padded_length(size_t bytes) { return bytes < kLeastMappedBytes ? bytes + kAlignment : mapping_length(bytes); }
 size_t size_class(size_t length) { return std::bit_width(length) * kClassesPerDoubling + length / class_step(length); }
 
 // Hands out the most recently freed mapping of a size, which is likeliest to be in the CPU's cache, and evicts the
@@ -164,7 +172,7 @@ void* allocate_block(size_t bytes, bool zeroed) {
 
   void* base = nullptr;
   if (bytes < kLeastMappedBytes) {
-    base = std::malloc(bytes + kAlignment);
+    base = std::malloc(padded_length(bytes));
   } else if (base = cache().take(mapping_length(bytes)); base == nullptr) {
     zeroed = false;
     base = map_pages(bytes);
@@ -182,6 +190,9 @@ void* allocate_block(size_t bytes, bool zeroed) {
   char* block = static_cast<char*>(base) + kAlignment - reinterpret_cast<uintptr_t>(base) % kAlignment;
   if (bytes >= kLeastMappedBytes) block += next_colour.fetch_add(3, std::memory_order_relaxed) % kColours * kColourStep;
   new (block - sizeof(Header)) Header{base, bytes};
+  // AddressSanitizer would otherwise take the padding for part of the block.
+  ASAN_POISON_MEMORY_REGION(base, padded_length(bytes));
+  ASAN_UNPOISON_MEMORY_REGION(block, bytes);
   if (zeroed) std::memset(block, 0, bytes);
   return block;
 }
@@ -193,7 +204,9 @@ void* host::allocate_zeroed(size_t bytes) { return allocate_block(bytes, true); 
 
 void host::release(void* block) noexcept {
   if (block == nullptr) return;
+  ASAN_UNPOISON_MEMORY_REGION(static_cast<Header*>(block) - 1, sizeof(Header));
   const Header header = static_cast<Header*>(block)[-1];
+  ASAN_UNPOISON_MEMORY_REGION(header.base, padded_length(header.bytes));
   bytes_in_use.fetch_sub(header.bytes, std::memory_order_relaxed);
   if (header.bytes < kLeastMappedBytes) {
     std::free(header.base);

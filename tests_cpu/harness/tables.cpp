@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "harness/valid_calls.h"
+
 namespace nd4j::test {
 namespace {
 
@@ -150,6 +152,7 @@ Table::Table(const std::string& suite, const std::string& name, Form form, const
 
 OpTable::OpTable(const std::string& op, Form form, const std::vector<Case>& rows) {
   for (const Case& row : rows) (row.error.empty() ? ops_with_value_rows() : ops_with_error_rows()).insert(op);
+  add_valid_calls(op, {.rows = rows});
   const Table table("Ops", op, form, std::bind_front(run_named_op, op), rows);
 }
 

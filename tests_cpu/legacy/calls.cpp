@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "harness/valid_calls.h"
+
 namespace nd4j::test {
 namespace {
 
@@ -124,6 +126,7 @@ LegacyTable::LegacyTable(Nd4jFamily family, int op, const std::string& name, con
   for (const Case& row : rows) {
     if (row.error.empty()) ops_with_value_rows().emplace(family, op);
   }
+  add_valid_calls(suite_of(family) + std::to_string(op), {family, op, rows});
   const auto runner = [=](const Case& row, const std::vector<NDArray>& inputs, std::span<NDArray> outputs) {
     run_legacy(family, op, inputs, outputs[0], row.arguments, family == ND4J_RANDOM ? seeded(kSeed).get() : nullptr);
   };
