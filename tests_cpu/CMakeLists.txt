@@ -6,7 +6,7 @@ set_target_properties(runtests PROPERTIES RUNTIME_OUTPUT_DIRECTORY layers_tests)
 target_include_directories(runtests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 # Tests spend their time in the library, and optimising them would triple the build.
 target_compile_options(runtests PRIVATE -O0)
-target_link_libraries(runtests PRIVATE nd4j::nd4j GTest::gtest_main)
+target_link_libraries(runtests PRIVATE nd4j::nd4j GTest::gtest_main ${CMAKE_DL_LIBS})
 add_dependencies(runtests examples nd4j_command minifier)
 set_property(SOURCE project/commands.cpp PROPERTY COMPILE_DEFINITIONS ND4J_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
              ND4J_BUILD_DIR="${PROJECT_BINARY_DIR}" ND4J_LIBRARY="$<TARGET_LINKER_FILE:nd4j>")

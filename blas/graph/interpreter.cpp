@@ -57,6 +57,8 @@ class Interpreter {
 
   void run_loop(const Frame& frame) {
     for (bool is_first_pass = true;; is_first_pass = false) {
+      require(++passes_ <= options_.max_loop_passes,
+              "its loops pass the limit of {} passes; max_loop_passes raises that", options_.max_loop_passes);
       for (const Frame::Item& item : frame.items) run(item, is_first_pass);
       const auto has_left = [&](int exit) { return is_live(data_[model_.nodes[exit].outputs[0]]); };
       if (std::ranges::any_of(frame.exits, has_left) || !carry(frame)) return;
@@ -140,6 +142,7 @@ class Interpreter {
   const StepTimer& timer_;
   std::vector<Datum> data_;
   std::vector<bool> is_fed_;
+  int64_t passes_ = 0;
 };
 
 }  // namespace

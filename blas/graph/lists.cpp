@@ -9,6 +9,13 @@
 namespace nd4j::graph {
 namespace {
 
+// An item takes memory even if it has no elements, and an empty array can have any number of rows.
+int64_t checked_size(int64_t items) {
+  constexpr int64_t kMostItems = 1 << 22;
+  require(items >= 0 && items <= kMostItems, "a list cannot have {} items: the limit is {}", items, kMostItems);
+  return items;
+}
+
 class ListCall {
  public:
   ListCall(const Node& node, std::span<const Datum* const> inputs) : node_(node), inputs_(inputs) {
@@ -70,8 +77,7 @@ class ListCall {
   }
 
   void create() {
-    if (!inputs_.empty() || !node_.arguments.ints.empty()) list_->size = index();
-    require(list_->size >= 0 && list_->size <= INT32_MAX, "a list cannot have {} items", list_->size);
+    if (!inputs_.empty() || !node_.arguments.ints.empty()) list_->size = checked_size(index());
     if (!node_.arguments.dtypes.empty()) list_->dtype = node_.arguments.dtypes[0];
   }
 
@@ -79,8 +85,8 @@ class ListCall {
   void write(int64_t position, const NDArray& value) {
     if (position < 0) position += list_->size + 1;
     require(position >= 0 && position < INT32_MAX, "position {} is out of range", position);
+    list_->size = checked_size(std::max(list_->size, position + 1));
     list_->items.insert_or_assign(position, value);
-    list_->size = std::max(list_->size, position + 1);
   }
 
   void remove() {
@@ -125,7 +131,7 @@ class ListCall {
     const NDArray& values = array(1);
     std::vector<int64_t> positions = array(0).to_vector<int64_t>();
     if (positions == std::vector<int64_t>{-1}) {
-      positions.resize(values.shape(0));
+      positions.resize(checked_size(values.shape(0)));
       std::iota(positions.begin(), positions.end(), 0);
     }
     require(std::ssize(positions) == values.shape(0), "{} indices cannot place the rows of {}", positions.size(),
@@ -147,7 +153,7 @@ class ListCall {
   void unstack() {
     const NDArray& values = array(0);
     const int64_t axis = node_.arguments.ints.empty() ? 0 : node_.arguments.ints[0];
-    for (int64_t i = 0; i < values.shape(axis); ++i) write(i, values.selected(axis, i));
+    for (int64_t i = 0; i < checked_size(values.shape(axis)); ++i) write(i, values.selected(axis, i));
   }
 
   const Node& node_;

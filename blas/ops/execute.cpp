@@ -175,6 +175,7 @@ Dims OpContext::input_ints(size_t i) const {
   require(is_integer(array.dtype()), "input {} must hold integers, but is {}", i, array);
   require(array.data() != nullptr || array.size() == 0,
           "the values of input {} are needed, but only its shape was given", i);
+  require(array.size() <= 1 << 22, "input {} must be a short list, but is {}", i, array);
   Dims values(array.size());
   array.copy_to_host(values.data(), DType::Int64);
   return values;

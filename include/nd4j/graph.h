@@ -17,6 +17,8 @@ struct GraphOptions {
   bool optimize = true;
   // The sub-graphs that `invoke` nodes call, by name. A file does not hold them.
   std::map<std::string, std::shared_ptr<const Graph>> functions;
+  // The passes that all the loops of one run may make together, so that an endless loop is an error and not a hang.
+  int64_t max_loop_passes = 10'000'000;
 };
 
 struct GraphValue {

@@ -10,6 +10,9 @@
 namespace nd4j::graph {
 namespace {
 
+// Each takes about a kilobyte once loaded, from as little as one byte of a file.
+constexpr size_t kMostValues = 1 << 21;
+
 constexpr int8_t kPlaceholder = 3;
 constexpr int8_t kCustom = 21;
 constexpr int8_t kLogic = 119;
@@ -60,6 +63,10 @@ class Reader {
     budget_ -= bytes;
   }
 
+  static void check_count(size_t count) {
+    require(count <= kMostValues, "it has more than the limit of {} nodes or values", kMostValues);
+  }
+
   std::string text(const flatbuffers::String* string) {
     if (string == nullptr) return {};
     spend(string->size() + 4);
@@ -69,6 +76,7 @@ class Reader {
   template <class T>
   std::vector<const T*> tables(const Tables<T>* list) {
     if (list == nullptr) return {};
+    check_count(list->size());
     spend(uint64_t{4} * list->size());
     return {list->begin(), list->end()};
   }
@@ -104,6 +112,7 @@ class Reader {
 
   int add_value(Value value) {
     const auto position = static_cast<int>(model_.values.size());
+    check_count(model_.values.size() + 1);
     require(by_id_.emplace(value.id, position).second, "two values have the id {}:{}", value.id.first, value.id.second);
     model_.values.push_back(std::move(value));
     return position;
