@@ -162,5 +162,18 @@ TEST(DISABLED_Huge, CopiesAndReducesPastIt) {
   EXPECT_EQ(sum(max(x + turned, 0)).item<int64_t>(), 2);
 }
 
+TEST(DISABLED_Huge, SortsPastIt) {
+  constexpr int64_t kLength = (int64_t{1} << 31) + 1000;
+  const NDArray x = full({kLength}, 5, DType::Int16);
+  x.slice(0, 0, 3).assign(array({9, 7, 8}));
+  x.slice(0, kLength - 2, kLength).assign(array({2, 1}));
+  EXPECT_EQ(argmin(x).item<int64_t>(), kLength - 1);
+  sort(x, 0, Direction::Ascending, x);
+  EXPECT_TRUE(matches(x.slice(0, 0, 3), row({1, 2, 5})));
+  EXPECT_TRUE(matches(x.slice(0, kLength - 4, kLength), row({5, 7, 8, 9})));
+  EXPECT_EQ(argmax(x).item<int64_t>(), kLength - 1);
+  EXPECT_EQ(sum(x).item<int64_t>(), 5 * kLength + 2);
+}
+
 }  // namespace
 }  // namespace nd4j::test

@@ -24,12 +24,13 @@ inline void check_lengths(const NDArray& lengths, const NDArray& scores, std::st
 
 // As dense int64.
 inline NDArray lengths_up_to(const NDArray& lengths, int64_t most, std::string_view name) {
-  try {
-    return checked_positions(lengths, most + 1);
-  } catch (const Error&) {
-    fail("{} must be from 0 to {}, but run from {} to {}", name, most, lengths.min().item<int64_t>(),
-         lengths.max().item<int64_t>());
-  }
+  NDArray positions = as_positions(lengths);
+  if (positions.size() == 0) return positions;
+  const auto shortest = positions.min().item<int64_t>();
+  const auto longest = positions.max().item<int64_t>();
+  require(shortest >= 0 && longest <= most, "{} must be from 0 to {}, but run from {} to {}", name, most, shortest,
+          longest);
+  return positions;
 }
 
 }  // namespace nd4j::ops::ctc

@@ -99,7 +99,7 @@ void expect_moments(const char* op, const std::vector<NDArray>& inputs, OpArgume
     return call(op, inputs, arguments)[0];
   };
   const NDArray samples = sample(1);
-  EXPECT_TRUE(array_equal(samples, sample(3)));
+  for (const int threads : {2, 7}) EXPECT_TRUE(array_equal(samples, sample(threads))) << threads << " threads";
   EXPECT_NEAR(nd4j::mean(samples).item<double>(), mean, 5 * std::sqrt(variance / kSamples));
   EXPECT_NEAR(var(samples).item<double>(), variance, 0.05 * variance);
 }
