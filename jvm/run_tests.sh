@@ -5,6 +5,7 @@
 #                          Parts: start small large MLP LENET LSTM RESNET TRANSFORMER WORD2VEC
 #   --benchmark-ops [PATTERN]       Only time the named ops of benchmarks/ops on both backends
 #   --benchmark-graphs FOLDER...    Only time SameDiff models on both backends; benchmarks/run.sh --models calls this
+#   --soak [MINUTES]                Only check that memory stays flat under ever-changing shapes, by default for 10
 #   --conformance FOLDER [PATTERN]  Only import and run TensorFlow graphs, and compare with their recorded results
 #   --conformance-saved FOLDER [PATTERN]  The same, but save each graph and have the nd4j command run the file
 set -euo pipefail
@@ -22,6 +23,11 @@ case ${1:-} in
   --compare)
     maven process-classes
     program Differential "${@:2}"
+    ;;
+  --soak)
+    maven process-classes
+    # With a heap of fixed size, all growth is native.
+    JAVA_TOOL_OPTIONS='-Xms256m -Xmx256m -XX:+AlwaysPreTouch' program Soak "${2:-10}"
     ;;
   --conformance | --conformance-saved)
     options=()

@@ -150,8 +150,12 @@ public final class Timings {
   }
 
   static long peakMegabytes() throws IOException {
+    return statusMegabytes("VmHWM");
+  }
+
+  static long statusMegabytes(String field) throws IOException {
     String line =
-        Files.readAllLines(Path.of("/proc/self/status")).stream().filter(l -> l.startsWith("VmHWM")).findAny().get();
+        Files.readAllLines(Path.of("/proc/self/status")).stream().filter(l -> l.startsWith(field)).findAny().get();
     return Long.parseLong(line.replaceAll("\\D", "")) >> 10;
   }
 
