@@ -8,6 +8,7 @@ namespace {
 constexpr double kNanosecondsPerStagedElement = 0.15;
 // Between buffers, so that they do not all start in the same cache set.
 constexpr int64_t kSkew = 64;
+constexpr int64_t kLeastChainedRow = 64;
 
 int64_t staging_bytes(int64_t capacity, DType type) {
   return (capacity * static_cast<int64_t>(size_of(type)) + 63) / 64 * 64 + kSkew;
@@ -23,6 +24,8 @@ BlockPlan::BlockPlan(const Kernels& kernels, const Program& program, const Block
       packed_(packed),
       accesses_(choose_accesses(row_length, stream)),
       steps_(compile()) {
+  if (packed || row_length >= kLeastChainedRow) steps_.link();
+
   for (size_t i = 0; i < operands.size(); ++i) {
     if (accesses_[i] >= Access::Staged) staged_bytes_per_element_ += static_cast<int64_t>(size_of(operands[i].type));
   }

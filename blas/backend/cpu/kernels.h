@@ -20,6 +20,32 @@ constexpr size_t slot(DType t) { return static_cast<size_t>(t); }
 // The output may be exactly an argument. Conversions have this form too, but take one argument, which is never uniform.
 using MapKernel = void (*)(void* out, const void* a, const void* b, const void* c, size_t count, unsigned uniform);
 
+// One stage of a chain, which takes a few vectors through several formulas without leaving the registers.
+struct Link {
+  using Code = void (*)();  // Its true type depends on the SIMD level.
+
+  Code code;
+  uint16_t slots[3];  // A formula's arguments, or where to store.
+};
+
+// For one float type. A formula has a form for each choice of where its arguments come from.
+struct ChainKernels {
+  enum class Source : uint8_t { Tile, Uniform, Held };
+  static constexpr size_t forms_of(int arity) { return arity == 1 ? 3 : arity == 2 ? 9 : 27; }
+  static constexpr size_t with_source(size_t later_arguments, Source source) {
+    return 3 * later_arguments + static_cast<size_t>(source);
+  }
+  static constexpr Source source_in(size_t form, int argument) {
+    return argument == 0 ? static_cast<Source>(form % 3) : source_in(form / 3, argument - 1);
+  }
+
+  // Returns how many elements it has done, which is all but those that fill no group of vectors.
+  size_t (*run)(const Link* first, void* const* slots, size_t count);
+  Link::Code formula[formulas::kCatalogue.size()][27];
+  Link::Code store;
+  Link::Code last_store;
+};
+
 // Rows of elements, with strides in elements.
 struct Matrix {
   void* data;
@@ -95,6 +121,7 @@ using GemmKernel = void (*)(const Gemm&, Lookahead&);
 struct Kernels {
   MapKernel formula[formulas::kCatalogue.size()][kDTypeSlots];
   MapKernel convert[kDTypeSlots][kDTypeSlots];  // [from][to]. conversion.h chains them.
+  ChainKernels chains[2];  // For float32 and float64.
   CopyKernel copy_by_width[4];
   // Copies with stores that bypass the cache. `fence` publishes them to other threads.
   void (*stream)(void* to, const void* from, size_t bytes);
@@ -113,6 +140,7 @@ const Kernels& kernels();
 // Each file in simd/ fills its part of the table for one Highway target.
 void add_arithmetic_kernels(Kernels&, int64_t target);
 void add_real_kernels(Kernels&, int64_t target);
+void add_chain_kernels(Kernels&, int64_t target);
 void add_conversion_kernels(Kernels&, int64_t target);
 void add_copy_kernels(Kernels&, int64_t target);
 void add_reduce_kernels(Kernels&, int64_t target);

@@ -64,10 +64,15 @@ void add_formula_for(MapKernel* by_dtype) {
 }
 
 template <class F, class... All>
-void add_formula(Kernels& kernels, List<All...> /*all*/) {
+constexpr size_t number_of(List<All...> /*all*/) {
   size_t number = 0;
   static_cast<void>(((std::is_same_v<F, All> || (++number, false)) || ...));
-  MapKernel* by_dtype = kernels.formula[number];
+  return number;
+}
+
+template <class F>
+void add_formula(Kernels& kernels) {
+  MapKernel* by_dtype = kernels.formula[number_of<F>(AllFormulas())];
   if constexpr (F::kDomain == Domain::Words) add_formula_for<F, uint32_t>(by_dtype);
   if constexpr (F::kDomain == Domain::Numbers || F::kDomain == Domain::Reals)
     add_formula_for<F, float, double>(by_dtype);
@@ -78,7 +83,7 @@ void add_formula(Kernels& kernels, List<All...> /*all*/) {
 
 template <class... Formulas>
 void add_formulas(Kernels& kernels, List<Formulas...> /*formulas*/) {
-  (add_formula<Formulas>(kernels, AllFormulas()), ...);
+  (add_formula<Formulas>(kernels), ...);
 }
 
 }  // namespace nd4j::cpu::HWY_NAMESPACE
