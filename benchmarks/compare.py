@@ -75,6 +75,8 @@ class Peers:
     def time(self, row: Row) -> tuple[dict[str, float], float]:
         """Returns each peer's seconds for one call, and the mean magnitude of PyTorch's result."""
         tensors = {"a": self.operand(row.a, row.dtype, 7919), "b": self.operand(row.b or dense(), row.dtype, 104729)}
+        if "order" in STATEMENTS[row.op][0]:
+            tensors["order"] = self.torch.randperm(row.a.shape[0], device=self.device)
         axis = row.axes[0] if len(row.axes) == 1 else row.axes or None
         names = {"np": self.numpy, "torch": self.torch, "axis": axis, "out": None}
         numpy_statement, torch_statement = STATEMENTS[row.op]

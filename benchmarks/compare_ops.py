@@ -108,6 +108,21 @@ def time_peers(peers: Peers, call: Call, arrays: list[Any]) -> dict[str, float]:
     return seconds
 
 
+def measure(engine: Engine, peers: Peers, random: Any, call: Call) -> dict[str, float]:
+    arrays = [make_input(peers.numpy, random, text) for text in call.inputs]
+    # Idle threads spin for a while, and would take a core from the next contender.
+    pause = 0.02 if call.size == "large" else 0
+    try:
+        ours = time_engine(engine, peers.numpy, call, arrays)
+        time.sleep(pause)
+        theirs = time_peers(peers, call, arrays)
+        time.sleep(pause)
+    except (RuntimeError, ValueError, TypeError, IndexError, NameError, SyntaxError, AttributeError) as error:
+        print(f"{call.name} fails: {error}")
+        return {}
+    return {"nd4j": ours} | theirs
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", help="the time_ops executable")
@@ -118,24 +133,18 @@ def main() -> None:
     peers.numpy.seterr(all="ignore")
     random = peers.numpy.random.default_rng()
 
+    calls = [call for call in all_calls() if re.search(arguments.only, call.name)]
+    # Two passes, so that a passing disturbance of the machine decides no row.
+    passes = [[measure(engine, peers, random, call) for call in calls] for _ in range(2)]
     results: list[tuple[float, Call, list[float]]] = []
-    for call in (call for call in all_calls() if re.search(arguments.only, call.name)):
-        arrays = [make_input(peers.numpy, random, text) for text in call.inputs]
-        # Idle threads spin for a while, and would take a core from the next contender.
-        pause = 0.02 if call.size == "large" else 0
-        try:
-            ours = time_engine(engine, peers.numpy, call, arrays)
-            time.sleep(pause)
-            theirs = time_peers(peers, call, arrays)
-            time.sleep(pause)
-        except (RuntimeError, ValueError, TypeError, IndexError, NameError, SyntaxError, AttributeError) as error:
-            print(f"{call.name} fails: {error}")
-            continue
-        if theirs:
-            times = [ours, theirs.get("PyTorch", math.nan), theirs.get("NumPy", math.nan)]
-            results.append((min(theirs.values()) / ours, call, times))
+    for call, first, second in zip(calls, *passes, strict=True):
+        best = {name: min(seconds, second[name]) for name, seconds in first.items()}
+        ours = best.pop("nd4j", math.nan)
+        if best:
+            times = [ours, best.get("PyTorch", math.nan), best.get("NumPy", math.nan)]
+            results.append((min(best.values()) / ours, call, times))
 
-    print(f"{engine.description}; {peers.description}. Microseconds, medians of 5.\n")
+    print(f"{engine.description}; {peers.description}. Microseconds, the better of two medians of 5.\n")
     print(f"{'ratio':>7} {'nd4j':>10} {'PyTorch':>10} {'NumPy':>10}  call")
     for ratio, call, times in sorted(results, key=lambda result: result[0]):
         print(

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 Dims = tuple[int, ...]
 
-# Statements over a, b, out (None for a new output) and axis. A peer with no `out` form makes a new array.
+# Statements over a, b, out (None for a new output), axis, and order (a's row numbers, shuffled).
+# A peer with no `out` form makes a new array.
 ADD = ("np.add(a, b, out)", "torch.add(a, b, out=out)")
 STATEMENTS: dict[str, tuple[str, str]] = {
     **{op: (f"np.{op}(a, out)", f"torch.{op}(a, out=out)") for op in ("sqrt", "exp", "log", "sin", "tanh")},
@@ -31,6 +32,15 @@ STATEMENTS: dict[str, tuple[str, str]] = {
         "a.clone(memory_format=torch.contiguous_format) if out is None else out.copy_(a)",
     ),
     "concatenate": ("np.concatenate((a, b), axis, out=out)", "torch.cat((a, b), axis, out=out)"),
+    "gather": ("a.take(order, 0, out)", "torch.index_select(a, 0, order, out=out)"),
+    "scatter": (
+        "out[order] = a",
+        "torch.zeros_like(a).index_copy_(0, order, a) if out is None else out.index_copy_(0, order, a)",
+    ),
+    "scatter_add": ("out[order] += a", "(torch.zeros_like(a) if out is None else out).index_add_(0, order, a)"),
+    "pad": ("np.pad(a, 1)", "torch.nn.functional.pad(a, (1, 1, 1, 1))"),
+    "tile": ("np.tile(a, (1, 2))", "a.tile(1, 2)"),
+    "reverse": ("a[::-1].copy()", "a.flip(0)"),
     "softmax": ("(e := np.exp(a - a.max(axis, keepdims=True))) / e.sum(axis, keepdims=True)", "a.softmax(axis)"),
 }
 
@@ -129,6 +139,18 @@ def layout_rows() -> Iterator[Row]:
         yield Row("max", dense(rows, columns), axes=(1,))
 
 
+def movement_rows() -> Iterator[Row]:
+    """With rows of 64 bytes and of 1 KB."""
+    for columns in (16, 256):
+        x = dense(LARGE // columns, columns)
+        yield from (Row(op, x, has_output=True, streams=2) for op in ("gather", "scatter"))
+        yield Row("scatter_add", x, has_output=True, streams=3)
+        yield from (Row(op, x, streams=2) for op in ("pad", "reverse"))
+        yield Row("tile", x, streams=3)
+        yield Row("concatenate", x, x, axes=(1,), has_output=True, streams=4)
+        yield Row("copy", Operand(x.shape, (2 * columns, 1), f"{x.label} sliced"), has_output=True, streams=2)
+
+
 def reduction_rows() -> Iterator[Row]:
     for size in (SMALL, CACHED, MEDIUM, LARGE):
         yield from (Row(op, dense(size), streams=int(size == LARGE)) for op in ("sum", "max"))
@@ -159,4 +181,4 @@ def matmul_rows() -> Iterator[Row]:
 
 
 def all_rows() -> list[Row]:
-    return [*elementwise_rows(), *layout_rows(), *reduction_rows(), *matmul_rows()]
+    return [*elementwise_rows(), *layout_rows(), *movement_rows(), *reduction_rows(), *matmul_rows()]

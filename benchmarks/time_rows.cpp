@@ -87,7 +87,36 @@ double time_memcpy(const Row& row, NDArray& out) {
   });
 }
 
+NDArray shuffled_rows(const NDArray& x) { return call("random_shuffle", {arange(x.shape(0))})[0]; }
+
+template <class MakeInputs>
+Timer named_op(const char* name, const OpArguments& arguments, MakeInputs make_inputs) {
+  return [=](const Row& row, NDArray& out) {
+    const std::vector<NDArray> inputs = make_inputs(row.a);
+    out = call(name, inputs, arguments)[0];
+    return row.has_output ? median_seconds([&] { call_into(name, inputs, {&out, 1}, arguments); })
+                          : median_seconds([&] { call(name, inputs, arguments); });
+  };
+}
+
+// In place, with a as the updates.
+Timer scatter(const char* name) {
+  return [=](const Row& row, NDArray& out) {
+    NDArray target = zeros_like(row.a);
+    const std::vector inputs{target, shuffled_rows(row.a), row.a};
+    out = call(name, inputs)[0];
+    return median_seconds([&] { call_into(name, inputs, {&target, 1}); });
+  };
+}
+
 const std::map<std::string, Timer> kTimers{
+    {"gather", named_op("gather", {.ints = {0}}, [](const NDArray& a) { return std::vector{a, shuffled_rows(a)}; })},
+    {"pad",
+     named_op("pad", {.ints = {0}}, [](const NDArray& a) { return std::vector{a, ones({2, 2}, DType::Int32)}; })},
+    {"tile", named_op("tile", {.ints = {1, 2}}, [](const NDArray& a) { return std::vector{a}; })},
+    {"reverse", named_op("reverse", {.ints = {0}}, [](const NDArray& a) { return std::vector{a}; })},
+    {"scatter", scatter("scatter_upd")},
+    {"scatter_add", scatter("scatter_add")},
     {"add", lazy([](const Row& r) { return r.a + r.b; })},
     {"multiply_scalar", lazy([](const Row& r) { return r.a * 3; })},
     {"divide", lazy([](const Row& r) { return r.a / r.b; })},
