@@ -3,6 +3,8 @@
 // Whole layers that a backend may have one kernel for. Where it declines, the caller composes the layer.
 // The rules at the top of primitives.h apply.
 
+#include <array>
+
 #include "backend/prepared.h"
 
 namespace nd4j::backend {
@@ -11,11 +13,15 @@ namespace nd4j::backend {
 // The gain and the bias are vectors, or null. Returns false if it has done nothing.
 bool standardize_rows(const View& x, const View* gain, const View* bias, double epsilon, const View& y);
 
-// The gates lie in the order input, forget, candidate, output.
+// Its gradient with no epsilon, from dy. The rows are cut into parts, and sums [parts, 2, length] gets each part's
+// share of the gradients of the gain and the bias.
+bool standardize_rows_gradient(const View& x, const View& gain, const View& dy, const View& dx, const View& sums);
+
 struct LstmWeights {
   View input;                // [features, 4 * units]
   View recurrent;            // [units, 4 * units]
   std::optional<View> bias;  // [4 * units]
+  std::array<int, 4> order;  // Where the input, forget, candidate and output gates lie in those.
 };
 
 // Takes x [time, batch, features] to h [time, batch, units], from h0 and c [batch, units]. c ends as the last cell

@@ -75,6 +75,28 @@ Dims common_shape(const Exprs& values) {
   return shape;
 }
 
+Shapes shapes_of(const Exprs& values) {
+  Shapes shapes;
+  for (const Expr& value : values) {
+    shapes.push_back({common_shape(values), value.dtype()});
+    if (value.rank() > 1)
+      shapes.back().order = View(nullptr, value.dtype(), value.shape(), preferred_strides(value)).order();
+  }
+  return shapes;
+}
+
+void check_shapes(const OpDef& op, const Shapes& shapes) {
+  for (size_t i = 0; i < shapes.size(); ++i) {
+    element_count(shapes[i].dims);
+    check_dtype("output", port_at(op.outputs, i), shapes[i].dtype);
+  }
+}
+
+void require_memory(std::span<const NDArray> inputs) {
+  for (const NDArray& input : inputs)
+    require(input.data() != nullptr || input.size() == 0, "input {} has no memory", input);
+}
+
 void execute_expressions(const OpDef& op, const OpContext& context) {
   Exprs values;
   op.expressions(context, values);
@@ -105,8 +127,7 @@ void execute_reduction(const OpDef& op, const OpContext& context) {
 void execute_body(const OpDef& op, const OpContext& context) {
   const Shapes shapes = op.shape(context);
   check_output_count(context.outputs.size(), shapes.size());
-  for (const NDArray& input : context.inputs)
-    require(input.data() != nullptr || input.size() == 0, "input {} has no memory", input);
+  require_memory(context.inputs);
 
   SmallVector<NDArray, 3> targets;
   for (size_t i = 0; i < shapes.size(); ++i) {
@@ -142,6 +163,35 @@ void execute_body(const OpDef& op, const OpContext& context) {
       reshaped_output(output, shapes[i].dims).assign(targets[i]);
     }
   }
+}
+
+// Into new outputs, which need none of the checks that a caller's do.
+std::vector<NDArray> results_of(const OpDef& op, OpContext context) {
+  std::vector<NDArray> outputs;
+  const auto allocate = [&](const Shapes& shapes) {
+    check_shapes(op, shapes);
+    outputs.reserve(shapes.size());
+    for (const Shape& shape : shapes) outputs.push_back(allocate_output(shape));
+  };
+  if (op.reduction) {
+    const Reduction reduction = op.reduction(context);
+    check_dtype("output", op.outputs[0], reduction.dtype());
+    outputs.push_back(reduction.eval());
+  } else if (op.expressions) {
+    Exprs values;
+    op.expressions(context, values);
+    allocate(shapes_of(values));
+    assign_all(outputs, values);
+  } else {
+    allocate(op.shape(context));
+    require_memory(context.inputs);
+    for (const NDArray& output : outputs) {
+      if (reads_outputs(op, context) && output.dtype() != DType::Utf8) output.assign(0);
+    }
+    context.outputs = outputs;
+    op.run(context);
+  }
+  return outputs;
 }
 
 OpContext context_for(const std::vector<NDArray>& inputs, std::span<NDArray> outputs, const OpArguments& arguments) {
@@ -191,17 +241,11 @@ Shapes infer_shapes(const OpDef& op, const OpContext& context) {
     } else if (op.expressions) {
       Exprs values;
       op.expressions(context, values);
-      for (const Expr& value : values) {
-        const View layout(nullptr, value.dtype(), value.shape(), preferred_strides(value));
-        shapes.push_back({common_shape(values), value.dtype(), layout.order()});
-      }
+      shapes = shapes_of(values);
     } else {
       shapes = op.shape(context);
     }
-    for (size_t i = 0; i < shapes.size(); ++i) {
-      element_count(shapes[i].dims);
-      check_dtype("output", port_at(op.outputs, i), shapes[i].dtype);
-    }
+    check_shapes(op, shapes);
     return shapes;
   });
 }
@@ -217,14 +261,10 @@ void execute(const OpDef& op, const OpContext& context) {
 
 std::vector<NDArray> call(std::string_view name, const std::vector<NDArray>& inputs, const OpArguments& arguments) {
   const OpDef& op = find_op(name);
-  std::vector<NDArray> outputs;
-  const OpContext context = context_for(inputs, {}, arguments);
-  for (const Shape& shape : infer_shapes(op, context)) {
-    outputs.push_back(named(op.name, [&] { return allocate_output(shape); }));
-    if (reads_outputs(op, context) && shape.dtype != DType::Utf8) outputs.back().assign(0);
-  }
-  execute(op, context_for(inputs, outputs, arguments));
-  return outputs;
+  return named(op.name, [&] {
+    check_inputs(op, inputs);
+    return results_of(op, context_for(inputs, {}, arguments));
+  });
 }
 
 void call_into(std::string_view name, const std::vector<NDArray>& inputs, std::span<NDArray> outputs,

@@ -8,8 +8,11 @@ namespace nd4j::cpu {
 struct LayerKernels {
   // The gain and the bias may be null.
   void (*standardize)(const float* x, const float* gain, const float* bias, float epsilon, int64_t count, float* y);
-  // The sums of the four gates lie `gate_stride` apart, and are overwritten.
-  void (*lstm_cells)(float* gates, int64_t gate_stride, int64_t count, float* c, float* h);
+  // Adds to `sums`, which holds the gradient of the gain and then that of the bias.
+  void (*standardize_gradient)(const float* x, const float* gain, const float* dy, int64_t count, float* dx,
+                               float* sums);
+  // The sums of the four gates lie `gate_stride` apart in this order, and are overwritten.
+  void (*lstm_cells)(float* gates, int64_t gate_stride, const int* order, int64_t count, float* c, float* h);
 };
 const LayerKernels& layer_kernels();
 

@@ -46,7 +46,7 @@ class alignas(64) Progress {
 class PackedLstm {
  public:
   PackedLstm(const backend::LstmWeights& weights, int64_t batch, const backend::PackedWeights& packed)
-      : features_(weights.input.shape(0)), units_(weights.recurrent.shape(0)) {
+      : features_(weights.input.shape(0)), units_(weights.recurrent.shape(0)), order_(weights.order) {
     const bool shares_steps = batch < kTileRows * thread_count() &&
                               product_nanoseconds(batch, weights.recurrent.size()) > 3 * kLeastNanosecondsPerThread;
     block_ = shares_steps ? std::min(kPanel, units_) : units_;
@@ -174,7 +174,7 @@ class PackedLstm {
 
   void activate(const Task& task, int64_t t, int64_t block) const {
     for (int64_t row = 0; row < task.rows; ++row) {
-      task.layers.lstm_cells(sums_of(task, t, block) + row * columns(), block_, units_in(block),
+      task.layers.lstm_cells(sums_of(task, t, block) + row * columns(), block_, order_.data(), units_in(block),
                              floats(task.c) + row * task.c.strides()[0] + block * block_,
                              floats(task.h) + t * task.h.strides()[0] + row * task.h.strides()[1] + block * block_);
     }
@@ -182,6 +182,7 @@ class PackedLstm {
 
   int64_t features_;
   int64_t units_;
+  std::array<int, kGates> order_;
   int64_t block_;  // Units in a block.
   int64_t blocks_;
   int64_t width_;  // Columns in a block.

@@ -14,17 +14,18 @@ using backend::Loop;
 
 // Elements in a block that needs no staging: enough to hide the walk, and few enough to share among threads.
 constexpr int64_t kDirectBlock = 4096;
+constexpr int64_t kLeastBlock = 128;
 constexpr int64_t kPageBytes = 4096;
 constexpr int64_t kTransposeBytes = 32 << 10;
 
-// One formula on small dense arrays needs no plan.
+// One formula on small dense arrays needs no plan, nor does a conversion of its result, if that fills at most a tile.
 bool try_single_call(const Kernels& kernels, const Program& program, const View& output) {
   const Instruction& root = program.code.back();
   const size_t count = output.size();
-  if (root.opcode != Opcode::Formula || root.type != output.dtype() ||
-      count * formulas::kCatalogue[root.index].cost > 32768 || !output.is_dense()) {
+  if (root.opcode != Opcode::Formula || count * formulas::kCatalogue[root.index].cost > 32768 || !output.is_dense())
     return false;
-  }
+  const MapKernel convert = kernels.convert[slot(root.type)][slot(output.dtype())];
+  if (root.type != output.dtype() && (convert == nullptr || count * size_of(root.type) > kTileBytes)) return false;
   const void* args[3] = {};
   unsigned uniform = 0;
   for (size_t i = 0; i < root.arity; ++i) {
@@ -43,7 +44,10 @@ bool try_single_call(const Kernels& kernels, const Program& program, const View&
       return false;
     }
   }
-  kernels.formula[root.index][slot(root.type)](output.data(), args[0], args[1], args[2], count, uniform);
+  alignas(64) char tile[kTileBytes];
+  void* const result = root.type == output.dtype() ? output.data() : tile;
+  kernels.formula[root.index][slot(root.type)](result, args[0], args[1], args[2], count, uniform);
+  if (result == tile) convert(output.data(), tile, nullptr, nullptr, count, 0);
   return true;
 }
 
@@ -57,7 +61,7 @@ bool choose_rows(Loop& loop, std::span<const View* const> operands) {
       return true;
     }
   }
-  if (loop.extent(0) * loop.extent(1) < 64) {
+  if (loop.extent(0) * loop.extent(1) < kLeastBlock) {
     // The nearest level that is long enough, or else the longest. Rows a multiple of 4 KiB apart share a cache set.
     const auto drawbacks = [&](size_t level) {
       bool collides = false;
@@ -65,7 +69,7 @@ bool choose_rows(Loop& loop, std::span<const View* const> operands) {
         const size_t step = std::abs(loop.stride(level, i)) * size_of(operands[i]->dtype());
         collides |= step != 0 && step % 4096 == 0;
       }
-      return std::pair(std::max<int64_t>(64 - loop.extent(0) * loop.extent(level), 0), collides);
+      return std::pair(std::max<int64_t>(kLeastBlock - loop.extent(0) * loop.extent(level), 0), collides);
     };
     size_t best = 1;
     for (size_t level = 2; level < loop.levels(); ++level) {

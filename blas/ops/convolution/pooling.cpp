@@ -6,6 +6,7 @@
 #include "core/require.h"
 #include "nd4j/elementwise.h"
 #include "nd4j/factories.h"
+#include "ops/convolution/tap_positions.h"
 #include "ops/convolution/topic.h"
 #include "ops/convolution/windows.h"
 #include "ops/gradients.h"
@@ -72,16 +73,7 @@ class Pooling {
     const NDArray windows = windows_.columns_of(windows_.padded(x_, lowest_value(x_.dtype())));
     const NDArray taps = Reduction::argmax(windows, {2, 3}).eval();
     const Dims steps = format_.channels_first(dense_strides(format_.restored(x_.shape())));
-    const auto coordinate = [&](int i, const Expr& tap, const Dims& shape) {
-      const WindowAxis& axis = windows_.axes()[i];
-      return clip(arange(axis.positions).reshape(shape) * axis.stride + tap * axis.dilation - axis.padding, 0,
-                  axis.extent - 1);
-    };
-    const int64_t width = windows_.axes()[1].taps;
-    // Floats divide several times as fast as integers.
-    const Expr tap_row = cast((cast(taps, DType::Float64) + 0.5) / width, DType::Int64);
-    out.assign(arange(x_.shape(1)).reshape({-1, 1, 1}) * steps[1] + coordinate(0, tap_row, {-1, 1}) * steps[2] +
-               coordinate(1, taps - tap_row * width, {-1}) * steps[3]);
+    find_in_images(windows_, taps, steps, out);
   }
 
  private:

@@ -13,6 +13,8 @@ namespace {
 constexpr int kFirstSpatial = 2;
 // Up to this many taps, combining whole taps element-wise beats reducing each small window.
 constexpr int64_t kMostFusedTaps = 16;
+// With fewer, building that expression takes longer than running it.
+constexpr int64_t kLeastFusedWindows = 64;
 
 void require_in_range(std::string_view name, int64_t value, int64_t least) {
   require(value >= least && value <= INT32_MAX, "{} must be from {} to {}, but is {}", name, least, INT32_MAX, value);
@@ -178,7 +180,7 @@ void Windows::combine(Reducer reducer, const NDArray& padded_images, const NDArr
 }
 
 void Windows::combine(Reducer reducer, const NDArray& padded_images, const NDArray& pooled, Term term) const {
-  if (tap_count() > kMostFusedTaps) {
+  if (tap_count() > kMostFusedTaps || pooled.size() < kLeastFusedWindows) {
     const Expr terms = term(columns_of(padded_images), -1);
     return pooled.assign(Reduction(terms, {reducer, all_axes(rank()) << kFirstSpatial}, pooled.dtype()));
   }

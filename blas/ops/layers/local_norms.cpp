@@ -24,11 +24,15 @@ Groups layer_groups(const OpContext& op, bool has_bias) {
   return {op.input(0), Dims(op.ints)};
 }
 
+bool spans_rows(const Groups& groups, const NDArray& gain) {
+  return groups.x().size() > 0 && gain.rank() == 1 && groups.axes() == AxisSet{1} << (groups.x().rank() - 1);
+}
+
 void layer_norm(const OpContext& op) {
   const Groups groups = layer_groups(op, op.has_input(2));
   const NDArray& x = groups.x();
   const NDArray gain = placed(op, "gain", op.input(1));
-  if (x.size() > 0 && gain.rank() == 1 && groups.axes() == AxisSet{1} << (x.rank() - 1) &&
+  if (spans_rows(groups, gain) &&
       backend::standardize_rows(x, &gain, op.has_input(2) ? &op.input(2) : nullptr, 0, op.output(0)))
     return;
   const Expr values = Standardized(groups).values;
@@ -39,8 +43,18 @@ void layer_norm(const OpContext& op) {
 void layer_norm_gradient(const OpContext& op) {
   const Groups groups = layer_groups(op, op.has_input(3));
   const NDArray g = incoming_gradient(op.inputs.back(), groups.x().shape());
+  const NDArray gain = placed(op, "gain", op.input(1));
+  if (spans_rows(groups, gain)) {
+    constexpr int64_t kRowsPerPart = 64;
+    const NDArray sums = empty({(g.size() / gain.size() + kRowsPerPart - 1) / kRowsPerPart, 2, gain.size()});
+    if (backend::standardize_rows_gradient(groups.x(), gain, g, op.output(0), sums)) {
+      for (size_t i = 1; i < op.outputs.size(); ++i)
+        placed(op, "dGain", op.output(i)).assign(Reduction::sum(sums.selected(1, i - 1), 0));
+      return;
+    }
+  }
   const Standardized y(groups);
-  op.output(0).assign(y.gradient(groups, g * placed(op, "gain", op.input(1))));
+  op.output(0).assign(y.gradient(groups, g * gain));
   assign_unbroadcast(placed(op, "dGain", op.output(1)), g * y.values);
   if (op.has_input(3)) assign_unbroadcast(placed(op, "dBias", op.output(2)), g);
 }

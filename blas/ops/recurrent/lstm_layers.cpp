@@ -79,7 +79,9 @@ class LayerCall {
     PreparedSides prepared;
     for (int side = 0; side < sides(); ++side) {
       const LstmArrays arrays = arrays_of(op_->inputs, side);
-      backend::LstmWeights weights{arrays.input_weights, arrays.recurrent_weights};
+      const auto [input, forget, candidate, output] = settings_.order;
+      backend::LstmWeights weights{
+          arrays.input_weights, arrays.recurrent_weights, {}, {input, forget, candidate, output}};
       if (arrays.bias) weights.bias = arrays.bias->flatten();
       prepared.push_back(backend::prepare_lstm(weights, batch_, [&](int64_t form, const std::function<View()>& pack) {
         return packed(2 * form + side, pack);

@@ -51,39 +51,75 @@ HWY_INLINE F32 sum_about(F32 centre, const float* x, int64_t count, const Term& 
   return hn::SumOfLanes(F32::Tag(), total.raw);
 }
 
-HWY_FLATTEN void standardize(const float* x, const float* gain, const float* bias, float epsilon, int64_t count,
-                             float* y) {
+struct Standard {
+  F32 mean;
+  F32 scale;
+};
+
+HWY_INLINE Standard standard_of(const float* x, float epsilon, int64_t count) {
   const F32 share(1.0F / static_cast<float>(count));
   // Measured from one of the elements, the mean of equal ones is exact.
   const F32 mean = F32(x[0]) + sum_about(F32(x[0]), x, count, [&](F32 offset) HWY_ATTR { return offset * share; });
   const F32 root =
       sqrt(sum_about(mean, x, count, [&](F32 offset) HWY_ATTR { return offset * share * offset; }) + F32(epsilon));
-  const F32 scale = select(root == F32(0), root, F32(1) / root);
+  return {mean, select(root == F32(0), root, F32(1) / root)};
+}
+
+HWY_FLATTEN void standardize(const float* x, const float* gain, const float* bias, float epsilon, int64_t count,
+                             float* y) {
+  const Standard standard = standard_of(x, epsilon, count);
   for_each_vector(0, count, [&](auto lanes) HWY_ATTR {
-    const F32 value = (lanes.load(x) - mean) * scale;
+    const F32 value = (lanes.load(x) - standard.mean) * standard.scale;
     const F32 factor = gain != nullptr ? lanes.load(gain) : F32(1);
     lanes.store(bias != nullptr ? fma(value, factor, lanes.load(bias)) : value * factor, y);
   });
 }
 
-// Short passes, so that the processor overlaps the long chains of several vectors.
-HWY_FLATTEN void lstm_cells(float* gates, int64_t gate_stride, int64_t count, float* c, float* h) {
-  const float* forget = gates + gate_stride;
-  const float* candidate = forget + gate_stride;
-  for (const int gate : {0, 1, 3}) {
-    float* sums = gates + gate * gate_stride;
-    for_each_vector(0, count, [&](auto lanes) HWY_ATTR { lanes.store(sigmoid(lanes.load(sums)), sums); });
+HWY_FLATTEN void standardize_gradient(const float* x, const float* gain, const float* dy, int64_t count, float* dx,
+                                      float* sums) {
+  constexpr int64_t kBlock = 32 * kLanes;
+  const Standard standard = standard_of(x, 0, count);
+  const auto value_at = [&](auto lanes)
+                            HWY_ATTR { return (lanes.load(x, standard.mean) - standard.mean) * standard.scale; };
+  F32 total(0);
+  F32 moment(0);
+  for (int64_t at = 0; at < count; at += kBlock) {
+    F32 block_total(0);
+    F32 block_moment(0);
+    for_each_vector(at, std::min(at + kBlock, count), [&](auto lanes) HWY_ATTR {
+      const F32 g = lanes.load(dy);
+      const F32 weighted = g * value_at(lanes);
+      block_total = block_total + g * lanes.load(gain);
+      block_moment = block_moment + weighted * lanes.load(gain);
+      lanes.store(lanes.load(sums) + weighted, sums);
+      lanes.store(lanes.load(sums + count) + g, sums + count);
+    });
+    total = total + block_total;
+    moment = moment + block_moment;
   }
+  const F32 offset = F32(hn::SumOfLanes(F32::Tag(), total.raw)) / F32(count);
+  const F32 slope = F32(hn::SumOfLanes(F32::Tag(), moment.raw)) / F32(count);
   for_each_vector(0, count, [&](auto lanes) HWY_ATTR {
-    lanes.store(fma(lanes.load(forget), lanes.load(c), lanes.load(gates) * tanh(lanes.load(candidate))), c);
-  });
-  for_each_vector(0, count, [&](auto lanes) HWY_ATTR {
-    lanes.store(lanes.load(candidate + gate_stride) * tanh(lanes.load(c)), h);
+    lanes.store((lanes.load(dy) * lanes.load(gain) - offset - value_at(lanes) * slope) * standard.scale, dx);
   });
 }
 
+// Short passes, so that the processor overlaps the long chains of several vectors.
+HWY_FLATTEN void lstm_cells(float* gates, int64_t gate_stride, const int* order, int64_t count, float* c, float* h) {
+  float* input = gates + order[0] * gate_stride;
+  float* forget = gates + order[1] * gate_stride;
+  const float* candidate = gates + order[2] * gate_stride;
+  float* output = gates + order[3] * gate_stride;
+  for (float* sums : {input, forget, output})
+    for_each_vector(0, count, [&](auto lanes) HWY_ATTR { lanes.store(sigmoid(lanes.load(sums)), sums); });
+  for_each_vector(0, count, [&](auto lanes) HWY_ATTR {
+    lanes.store(fma(lanes.load(forget), lanes.load(c), lanes.load(input) * tanh(lanes.load(candidate))), c);
+  });
+  for_each_vector(0, count, [&](auto lanes) HWY_ATTR { lanes.store(lanes.load(output) * tanh(lanes.load(c)), h); });
+}
+
 const LayerKernels& table() {
-  static constexpr LayerKernels kTable{standardize, lstm_cells};
+  static constexpr LayerKernels kTable{standardize, standardize_gradient, lstm_cells};
   return kTable;
 }
 

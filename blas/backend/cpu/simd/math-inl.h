@@ -125,6 +125,14 @@ HWY_INLINE Vec<T> acosh(Vec<T> x) {
 
 template <class T>
 HWY_INLINE Vec<T> fmod(Vec<T> x, Vec<T> y) {
+#if HWY_NATIVE_FMA
+  // A quotient below 2^23 is right, or one too high. Either way the fused difference is exact.
+  const Vec<T> quotient = hn::Trunc((abs(x) / abs(y)).raw);
+  if (all((quotient < Vec<T>(1 << 23)) & Mask<T>{hn::IsFinite(y.raw)})) {
+    const Vec<T> rest = hn::NegMulAdd(quotient.raw, abs(y).raw, abs(x).raw);
+    return hn::CopySign(select(rest < Vec<T>(0), rest + abs(y), rest).raw, x.raw);
+  }
+#endif
   const Mask<T> extreme = (abs(x) > abs(y) * Vec<T>(1e30)) | (abs(x) > Vec<T>(1e30));
   return patched(limited::fmod(x, y), extreme, [](T a, T b) { return std::fmod(a, b); }, x, y);
 }
