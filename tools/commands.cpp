@@ -5,7 +5,10 @@
 
 #include <charconv>
 #include <ranges>
+#include <set>
+#include <sstream>
 
+#include "legacy/NativeOps.h"
 #include "text.h"
 
 namespace nd4j::tool {
@@ -58,6 +61,21 @@ std::string describe(const std::vector<Port>& ports) {
     parts.push_back(fmt::format("{} ({}{})", port.name, port.dtypes.description, presence));
   }
   return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+// Those in ND4J's list of ops that cannot be called on their own. Its records are "name:hash:...;".
+std::map<std::string, std::string> graph_only_ops() {
+  std::set<int64_t> callable;
+  for (const OpDef* op : registered_ops()) callable.insert(op_hash(op->name));
+  std::map<std::string, std::string> summaries;
+  std::istringstream records(getAllCustomOps());
+  std::string name;
+  std::string rest;
+  for (int64_t hash = 0; std::getline(records, name, ':') >> hash && std::getline(records, rest, ';');) {
+    if (!callable.contains(hash))
+      summaries.emplace(name, "Control flow or a tensor array's op, which only a graph can run");
+  }
+  return summaries;
 }
 
 }  // namespace
@@ -168,10 +186,11 @@ void inspect(const Job& job) {
 }
 
 void describe_ops(const std::string& name) {
+  std::map<std::string, std::string> summaries = graph_only_ops();
+  if (summaries.contains(name)) return fmt::print("{}: {}\n", name, summaries.at(name));
   if (name.empty()) {
-    std::vector<const OpDef*> ops = registered_ops();
-    std::ranges::sort(ops, {}, &OpDef::name);
-    for (const OpDef* op : ops) fmt::print("{:32} {}\n", op->name, op->summary);
+    for (const OpDef* op : registered_ops()) summaries.emplace(op->name, op->summary);
+    for (const auto& [op, summary] : summaries) fmt::print("{:32} {}\n", op, summary);
     return;
   }
   const OpDef& op = find_op(name);

@@ -1,7 +1,7 @@
 #pragma once
 
-// Each file of ops adds its family to a list, and its folder's topic.h names it. With static constructors instead, a
-// static link would drop them.
+// Each file of ops adds its family to a list, and catalogue.cpp names it. With static constructors instead, a static
+// link would drop them.
 
 #include <vector>
 

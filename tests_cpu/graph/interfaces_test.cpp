@@ -138,6 +138,8 @@ TEST_F(Command, DescribesAndTimes) {
   EXPECT_TRUE(nd4j("inspect m.fb --dot after").is(0, "label=\"y: add + square\""));
   EXPECT_TRUE(nd4j("bench m.fb --shape x=100 --seconds 0.01").is(0, "100.0%  y  (add + square)"));
   EXPECT_TRUE(nd4j("ops mmul").is(0, "matmul: "));
+  EXPECT_TRUE(nd4j("ops Switch").is(0, "only a graph can run"));
+  EXPECT_TRUE(nd4j("ops").is(0, "\ncreate_list "));
   EXPECT_TRUE(nd4j("info").is(0, build_info().substr(0, 12)));
   EXPECT_TRUE(nd4j("--help").is(0, "Examples:"));
 }

@@ -22,22 +22,4 @@ void add_sequences(OpList& ops);
 void add_shape_queries(OpList& ops);
 void add_slices(OpList& ops);
 
-inline void add_arrays_topic(OpList& ops) {
-  add_blocks(ops);
-  add_copies(ops);
-  add_counts(ops);
-  add_fills(ops);
-  add_gathers(ops);
-  add_pads(ops);
-  add_partitions(ops);
-  add_rearrangements(ops);
-  add_reshapes(ops);
-  add_scatters(ops);
-  add_segments(ops);
-  add_selections(ops);
-  add_sequences(ops);
-  add_shape_queries(ops);
-  add_slices(ops);
-}
-
 }  // namespace nd4j::ops

@@ -11,11 +11,4 @@ void add_convolutions(OpList& ops);
 void add_pooling(OpList& ops);
 void add_upsampling(OpList& ops);
 
-inline void add_convolution_topic(OpList& ops) {
-  add_columns(ops);
-  add_convolutions(ops);
-  add_pooling(ops);
-  add_upsampling(ops);
-}
-
 }  // namespace nd4j::ops

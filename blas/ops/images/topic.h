@@ -12,12 +12,4 @@ void add_colours(OpList& ops);
 void add_crops(OpList& ops);
 void add_resizes(OpList& ops);
 
-inline void add_images_topic(OpList& ops) {
-  add_resizes(ops);
-  add_crops(ops);
-  add_colours(ops);
-  add_box_drawing(ops);
-  add_box_suppression(ops);
-}
-
 }  // namespace nd4j::ops

@@ -12,12 +12,4 @@ void add_dense(OpList& ops);
 void add_local_norms(OpList& ops);
 void add_softmax(OpList& ops);
 
-inline void add_layers_topic(OpList& ops) {
-  add_activations(ops);
-  add_batch_norm(ops);
-  add_dense(ops);
-  add_local_norms(ops);
-  add_softmax(ops);
-}
-
 }  // namespace nd4j::ops

@@ -12,12 +12,4 @@ void add_factorizations(OpList& ops);
 void add_solvers(OpList& ops);
 void add_bands(OpList& ops);
 
-inline void add_linalg_topic(OpList& ops) {
-  add_matmul(ops);
-  add_products(ops);
-  add_factorizations(ops);
-  add_solvers(ops);
-  add_bands(ops);
-}
-
 }  // namespace nd4j::ops

@@ -19,19 +19,4 @@ void add_conditions(OpList& ops);
 void add_conversions(OpList& ops);
 void add_ordering(OpList& ops);
 
-inline void add_maths_topic(OpList& ops) {
-  add_bitwise(ops);
-  add_broadcastable(ops);
-  add_index_reductions(ops);
-  add_reductions(ops);
-  add_statistics(ops);
-  add_norm_clipping(ops);
-  add_merges(ops);
-  add_cumulative(ops);
-  add_functions(ops);
-  add_conditions(ops);
-  add_conversions(ops);
-  add_ordering(ops);
-}
-
 }  // namespace nd4j::ops

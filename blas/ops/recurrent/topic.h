@@ -13,13 +13,4 @@ void add_lstm_variants(OpList& ops);
 void add_simple_rnns(OpList& ops);
 void add_srus(OpList& ops);
 
-inline void add_recurrent_topic(OpList& ops) {
-  add_attention_ops(ops);
-  add_grus(ops);
-  add_lstm_layers(ops);
-  add_lstm_variants(ops);
-  add_simple_rnns(ops);
-  add_srus(ops);
-}
-
 }  // namespace nd4j::ops

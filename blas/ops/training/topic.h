@@ -14,14 +14,4 @@ void add_updaters(OpList& ops);
 void add_embeddings(OpList& ops);
 void add_compression(OpList& ops);
 
-inline void add_training_topic(OpList& ops) {
-  add_losses(ops);
-  add_cross_entropies(ops);
-  add_ctc_losses(ops);
-  add_ctc_beam(ops);
-  add_updaters(ops);
-  add_embeddings(ops);
-  add_compression(ops);
-}
-
 }  // namespace nd4j::ops

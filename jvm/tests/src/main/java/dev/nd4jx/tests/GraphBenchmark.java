@@ -32,8 +32,7 @@ public final class GraphBenchmark {
       for (File batch : arguments[1].equals("time") ? batches : new File[0]) {
         Map<String, INDArray> inputs = Map.of("x", Nd4j.createFromNpyFile(batch));
         Supplier<Object> call = () -> model.outputSingle(inputs, "y");
-        if (batch == batches[0]) Timings.warmUp(call);
-        Timings.repeat(call, 0.7);
+        Timings.warmUp(call);
         System.out.printf(
             "row\t%s, batch %d\t%s%n", folder.getName(), inputs.get("x").size(0), 1e3 * Timings.median(call, 0.1));
       }
