@@ -115,6 +115,17 @@ TEST(Accuracy, CastsKeepEveryValueThatFits) {
   });
 }
 
+// Just under a multiple of y, the quotient rounds up to a whole number.
+TEST(Accuracy, RemaindersAreExact) {
+  const Values y = generated({4000}, [](int64_t i) { return static_cast<float>(std::sin(i + 1) * 7); });
+  const Values x = generated({4000}, [&](int64_t i) {
+    const auto multiple = static_cast<float>(std::abs(y.elements[i]) * std::floor(std::exp2(Number(i) / 150)));
+    return std::copysign(i % 2 == 0 ? multiple : std::nextafter(multiple, 0.0F), y.elements[i]);
+  });
+  const Values expected = generated({4000}, [&](int64_t i) { return std::fmod(x.elements[i], y.elements[i]); });
+  for_each_simd_level([&] { EXPECT_TRUE(matches(make(x) % make(y), expected, kExact)); });
+}
+
 TEST(Accuracy, LongSumsDoNotStall) {
   const NDArray x = ones({20'000'000});
   EXPECT_EQ(sum(x).item<double>(), 20'000'000);

@@ -38,28 +38,29 @@ void* finish(const Kernels& kernels, const ReduceKernels& reducer, const ReduceS
 }
 
 // All of one small dense array needs no plan.
-bool try_single_row(const Program& program, const Dims& shape, const ReduceSpec& spec, const View& output) {
+bool try_single_row(const Program& program, const Dims& shape, const ReduceSpec& spec, const ReduceKernels& reducer,
+                    const View& output) {
   if (output.size() != 1 || program.code.size() != 1 || program.code[0].opcode != Opcode::Load) return false;
   const View& x = program.inputs[0];
   if (!x.is_dense() || x.size() > kBlockElements || x.shape() != shape) return false;
-  const Kernels& all = kernels();
-  const ReduceKernels& reducer = all.reduce[static_cast<size_t>(spec.reducer)][slot(x.dtype())];
+
   uint64_t words[2];
   const Accumulators result{&words[0], &words[1]};
   reducer.fold_each_row(result, {.data = x.data(), .rows = 1, .columns = x.size(), .position_step = 1});
-  std::memcpy(output.data(), finish(all, reducer, spec, result, 1, output.dtype()), size_of(output.dtype()));
+  std::memcpy(output.data(), finish(kernels(), reducer, spec, result, 1, output.dtype()), size_of(output.dtype()));
   return true;
 }
 
 // A task reduces one segment of the reduced loop for one chunk of the kept loop.
 class Reduce {
  public:
-  Reduce(const Program& program, const backend::ReduceLoops& loops, const ReduceSpec& spec, const View& output)
+  Reduce(const Program& program, const backend::ReduceLoops& loops, const ReduceSpec& spec,
+         const ReduceKernels& reducer, const View& output)
       : program_(program),
         spec_(spec),
         output_(output),
         type_(program.code[program.results[0]].type),
-        reducer_(kernels_.reduce[static_cast<size_t>(spec.reducer)][slot(type_)]),
+        reducer_(reducer),
         kept_(loops.kept),
         reduced_(loops.reduced),
         along_rows_(prefers_rows(loops)) {
@@ -226,10 +227,34 @@ class Reduce {
   std::optional<BlockPlan> plan_;  // None if the input needs no computing.
 };
 
+const ReduceKernels& kernels_for(Reducer reducer, DType type) {
+  return kernels().reduce[static_cast<size_t>(reducer)][slot(type)];
+}
+
+void reduce_with(const ReduceKernels& reducer, const Program& program, const Dims& shape, const ReduceSpec& spec,
+                 const View& output) {
+  if (try_single_row(program, shape, spec, reducer, output)) return;
+  Reduce(program, backend::ReduceLoops(program, shape, spec, output), spec, reducer, output).run();
+}
+
+// Whether it is a float32 array times itself.
+bool is_square(const Program& program) {
+  if (program.code.size() != 2) return false;
+  const Instruction& load = program.code[0];
+  const Instruction& root = program.code[1];
+  return load.opcode == Opcode::Load && load.type == DType::Float32 && root.opcode == Opcode::Formula &&
+         root.index == formulas::kTraits<formulas::Multiply>.number && program.results[0] == 1;
+}
+
 }  // namespace
 }  // namespace nd4j::cpu
 
 void nd4j::backend::reduce(const Program& program, const Dims& shape, const ReduceSpec& spec, const View& output) {
-  if (cpu::try_single_row(program, shape, spec, output)) return;
-  cpu::Reduce(program, ReduceLoops(program, shape, spec, output), spec, output).run();
+  const cpu::ReduceKernels& reducer = cpu::kernels_for(spec.reducer, program.code[program.results[0]].type);
+  if (spec.reducer != Reducer::Sum || !cpu::is_square(program))
+    return cpu::reduce_with(reducer, program, shape, spec, output);
+  // Until they finish, the norm's kernels hold the sum of squares, and they read the array where it lies.
+  cpu::ReduceKernels squares = cpu::kernels_for(Reducer::Norm, DType::Float32);
+  squares.finish = reducer.finish;
+  cpu::reduce_with(squares, {.code = {program.code[0]}, .results = {0}, .inputs = program.inputs}, shape, spec, output);
 }

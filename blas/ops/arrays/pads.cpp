@@ -1,5 +1,7 @@
 // Ops that put a border around their input.
 
+#include "backend/loop.h"
+#include "backend/tasks.h"
 #include "ops/arrays/moving.h"
 
 namespace nd4j::ops {
@@ -21,38 +23,62 @@ Dims pad_widths(const OpContext& op, PadMode mode) {
   return widths;
 }
 
+// `part` has x's extents along the axes before this one, and is written but for the borders of this one.
+void write_borders(const NDArray& part, int64_t axis, const Dims& widths, PadMode mode, const Operand& value) {
+  const auto border = [&](int64_t to, int64_t from, int64_t width) {
+    if (width == 0) return;
+    const NDArray target = part.slice(axis, to, to + width);
+    if (mode == kConstant) return target.assign(value);
+    target.assign(part.slice(axis, from, from + width).sliced(axis, {.step = -1}));
+  };
+  const int64_t gap = mode == kReflect ? 1 : 0;
+  const int64_t before = widths[2 * axis];
+  const int64_t after = widths[2 * axis + 1];
+  const int64_t end = part.shape(axis) - after;
+  border(0, before + gap, before);
+  border(end, end - gap - after, after);
+}
+
+NDArray inside(const NDArray& part, int64_t axis, const Dims& widths) {
+  return part.slice(axis, widths[2 * axis], part.shape(axis) - widths[2 * axis + 1]);
+}
+
+// Pads this axis and the later ones. Those come first, so that a mirror finds the corners written.
+void pad_from(int64_t axis, const NDArray& x, const NDArray& part, const Dims& widths, PadMode mode,
+              const Operand& value) {
+  if (axis == x.rank()) return part.assign(x);
+  pad_from(axis + 1, x, inside(part, axis, widths), widths, mode, value);
+  write_borders(part, axis, widths, mode, value);
+}
+
 void pad(const OpContext& op, PadMode mode) {
   const NDArray& x = op.input(0);
+  const NDArray& z = op.output(0);
   const Dims widths = pad_widths(op, mode);
   const NDArray given = op.has_input(2) ? op.input(2).reshape({}) : NDArray();
   const Operand value = op.has_input(2) ? Operand(given) : op.float_arg_or(0, 0);
   // One fill of a small array costs less than one for each border.
-  const bool is_filled = mode == kConstant && op.output(0).bytes() <= 32768;
-  if (is_filled) op.output(0).assign(value);
-
-  // Part k leaves out the borders of the first k axes.
-  SmallVector<NDArray, 5> parts{op.output(0)};
-  for (int64_t axis = 0; axis < x.rank(); ++axis)
-    parts.push_back(parts.back().slice(axis, widths[2 * axis], widths[2 * axis] + x.shape(axis)));
-  parts.back().assign(x);
-  if (is_filled) return;
-
-  // From the last axis back, so that a mirror finds the corners written.
-  const int64_t gap = mode == kReflect ? 1 : 0;
-  for (int64_t axis = x.rank() - 1; axis >= 0; --axis) {
-    const NDArray& part = parts[axis];
-    const auto border = [&](int64_t to, int64_t from, int64_t width) {
-      if (width == 0) return;
-      const NDArray target = part.slice(axis, to, to + width);
-      if (mode == kConstant) return target.assign(value);
-      target.assign(part.slice(axis, from, from + width).sliced(axis, {.step = -1}));
-    };
-    const int64_t before = widths[2 * axis];
-    const int64_t after = widths[2 * axis + 1];
-    const int64_t end = before + x.shape(axis);
-    border(0, before + gap, before);
-    border(end, end - gap - after, after);
+  if (mode == kConstant && z.bytes() <= 32768) {
+    z.assign(value);
+    NDArray interior = z;
+    for (int64_t axis = 0; axis < x.rank(); ++axis) interior = inside(interior, axis, widths);
+    return interior.assign(x);
   }
+  const bool has_short_rows = x.size() > 0 && x.rank() > 1 && z.is_dense() &&
+                              widths.back() + widths[widths.size() - 2] > 0 && z.shape(-1) * size_of(z.dtype()) < 512;
+  if (!has_short_rows) return pad_from(0, x, z, widths, mode, value);
+
+  // Their borders share cache lines with the interior, so a block gets both while it is in the cache.
+  const NDArray rows = inside(z, 0, widths);
+  const auto row_bytes = static_cast<int64_t>(rows.bytes()) / x.shape(0);
+  const int64_t step = std::max<int64_t>(backend::blocking().block_bytes / 4 / row_bytes, 1);
+  backend::run_tasks(backend::divide_up(x.shape(0), step), 0.05 * static_cast<double>(step * row_bytes),
+                     [&](int64_t begin, int64_t end) {
+                       for (int64_t first = begin * step; first < end * step; first += step)
+                         pad_from(1, x.slice(0, first, first + step), rows.slice(0, first, first + step), widths, mode,
+                                  value);
+                     });
+  write_borders(z, 0, widths, mode, value);
 }
 
 OpDef padding(OpDef op, PadMode (*mode_of)(const OpContext&)) {

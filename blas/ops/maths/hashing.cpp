@@ -1,5 +1,5 @@
-// Sums SplitMix64's output for each element, seeded by its bits and advanced by its row-major position. The sum wraps,
-// so the order in which threads add the terms does not matter.
+// Multiplies each element's bits by a key for its row-major position, and folds the 128-bit product. The sum of these
+// wraps, so the order in which threads add them does not matter.
 
 #include "ops/maths/hashing.h"
 
@@ -12,7 +12,9 @@
 namespace nd4j::ops {
 namespace {
 
-constexpr int64_t kChunk = 64;
+constexpr int64_t kChunk = 256;
+constexpr uint64_t kGolden = 0x9e3779b97f4a7c15;
+constexpr uint64_t kMask = 0xbf58476d1ce4e5b9;
 
 template <class T>
 struct HashChunk {
@@ -32,11 +34,11 @@ struct HashChunk {
   ND4J_BODY void operator()(int64_t chunk) const {
     const int64_t end = (chunk + 1) * kChunk < size ? (chunk + 1) * kChunk : size;
     uint64_t sum = 0;
+    uint64_t key = static_cast<uint64_t>(chunk * kChunk) * kGolden;
     for (int64_t i = chunk * kChunk; i < end; ++i) {
-      uint64_t state = bits_of(values[i]) + static_cast<uint64_t>(i + 1) * 0x9e3779b97f4a7c15;
-      state = (state ^ (state >> 30)) * 0xbf58476d1ce4e5b9;
-      state = (state ^ (state >> 27)) * 0x94d049bb133111eb;
-      sum += state ^ (state >> 31);
+      key += kGolden;
+      const __uint128_t product = static_cast<__uint128_t>(bits_of(values[i]) ^ kMask) * key;
+      sum += static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64);
     }
     sums[chunk] = static_cast<int64_t>(sum);
   }

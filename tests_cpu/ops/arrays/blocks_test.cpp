@@ -167,6 +167,21 @@ TEST(Blocks, TilesManyShortRows) {
   EXPECT_TRUE(array_equal(call("tile", {x}, {.ints = {1, 3}})[0], concatenate({x, x, x}, 1)));
 }
 
+TEST(Blocks, PadsManyShortRows) {
+  constexpr int64_t kRows = 9001;
+  const NDArray x = arange(kRows * 5).reshape({kRows, 5});
+  const NDArray widths = make(matrix({{2, 1}, {1, 2}}), DType::Int32);
+  const auto reflected = [](int64_t at, int64_t extent) { return at < extent ? std::abs(at) : 2 * extent - 2 - at; };
+  for (const int64_t mode : {0, 1}) {
+    const Values expected = generated({kRows + 3, 8}, [&](int64_t i) -> Number {
+      const int64_t line = reflected(i / 8 - 2, kRows);
+      const int64_t column = reflected(i % 8 - 1, 5);
+      return mode == 0 && (line != i / 8 - 2 || column != i % 8 - 1) ? -1 : line * 5 + column;
+    });
+    EXPECT_TRUE(matches(call("pad", {x, widths}, {.ints = {mode}, .floats = {-1}})[0], expected));
+  }
+}
+
 TEST(Blocks, PadsALargeArrayBorderByBorder) {
   const Values expected =
       generated({103, 103}, [](int64_t i) { return i / 103 >= 1 && i / 103 <= 100 && i % 103 >= 3 ? 1 : 7; });

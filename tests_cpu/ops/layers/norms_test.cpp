@@ -97,6 +97,31 @@ TEST(Layers, GradientsMatchDifferences) {
   check_gradient("lrn", {wavy({1, 20})}, {.ints = {9}, .floats = {1, 0.7, 0.5}});
 }
 
+// float64 takes the composed form, which the test above holds against differences.
+TEST(Layers, LayerNormKernelsMatchTheComposedForm) {
+  for (const int64_t length : {16, 37, 600}) {
+    const auto results = [&](DType dtype, bool has_bias) {
+      const auto wave = [&](const Dims& shape, int rate) {
+        return make(generated(shape, [=](int64_t i) { return static_cast<float>(std::sin(Number(rate * i + 1))); }),
+                    dtype);
+      };
+      std::vector inputs{wave({3, 50, length}, 3), wave({length}, 5)};
+      inputs[0][1][7].assign(2);  // A row with no spread.
+      if (has_bias) inputs.push_back(wave({length}, 7));
+      inputs.push_back(wave({3, 50, length}, 11));
+      return call("layer_norm_bp", inputs, {.ints = {2}, .bools = {false}});
+    };
+    for (const bool has_bias : {false, true}) {
+      const std::vector<NDArray> expected = results(DType::Float64, has_bias);
+      for_each_simd_level([&] {
+        const std::vector<NDArray> actual = results(DType::Float32, has_bias);
+        for (size_t i = 0; i < expected.size(); ++i)
+          EXPECT_TRUE(matches(actual[i], read(expected[i]), {.ulps = 16, .scale = 10})) << length << " " << i;
+      });
+    }
+  }
+}
+
 TEST(Layers, BatchNormGradientGoesThroughTheStatistics) {
   const auto operands = [](std::span<const NDArray> given) {
     std::vector<NDArray> all{given[0], mean(given[0], {0, 2}), var(given[0], {0, 2})};

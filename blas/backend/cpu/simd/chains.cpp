@@ -54,11 +54,10 @@ HWY_FLATTEN void formula_link(const Link* link, void* const* slots, size_t at, R
       return F()(a.vector(i, held), b.vector(i, held), c.vector(i, held)).raw;
     }
   };
-  Vec<T> held[] = {v0, v1, v2, v3, v4, v5, v6, v7};
-#pragma GCC unroll 8
-  for (size_t i = 0; i < kHeld; ++i) held[i] = value(i, held[i]);
-  reinterpret_cast<LinkFunction<T>>(link[1].code)(link + 1, slots, at, held[0].raw, held[1].raw, held[2].raw,
-                                                  held[3].raw, held[4].raw, held[5].raw, held[6].raw, held[7].raw);
+  // One by one, since GCC evaluates arguments backwards, and puts an array on the stack.
+  v0 = value(0, v0), v1 = value(1, v1), v2 = value(2, v2), v3 = value(3, v3);
+  v4 = value(4, v4), v5 = value(5, v5), v6 = value(6, v6), v7 = value(7, v7);
+  reinterpret_cast<LinkFunction<T>>(link[1].code)(link + 1, slots, at, v0, v1, v2, v3, v4, v5, v6, v7);
 }
 
 template <class T, bool kIsLast, class Raw = Vec<T>::Raw>

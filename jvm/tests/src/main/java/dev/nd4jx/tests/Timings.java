@@ -26,6 +26,7 @@ import org.nd4j.linalg.ops.transforms.Transforms;
 public final class Timings {
   private static final int SAMPLES = 5;
   private static final int LONGEST_WARM_UP_SECONDS = 25;
+  private static final int IDLE_SECONDS = 4;
   private static final int IDLE_COMPILER_MILLISECONDS = 50;
   private static volatile Object sink;
 
@@ -87,14 +88,13 @@ public final class Timings {
     print("WORD2VEC 50,000 words, ms", 1e3 * median(epoch, 0.1));
   }
 
-  /** Until the JIT compiler, which takes a core from the engine, has been nearly idle for a second. */
+  /** Until the JIT compiler, which takes a core from the engine, is nearly idle. One method can take it seconds. */
   static void warmUp(Supplier<Object> call) {
     CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
-    repeat(call, 4);
-    for (int second = 4; second < LONGEST_WARM_UP_SECONDS; second++) {
+    for (int second = 0, idle = 0; second < LONGEST_WARM_UP_SECONDS && idle < IDLE_SECONDS; second++) {
       long before = compiler.getTotalCompilationTime();
       repeat(call, 1);
-      if (compiler.getTotalCompilationTime() - before < IDLE_COMPILER_MILLISECONDS) return;
+      idle = compiler.getTotalCompilationTime() - before < IDLE_COMPILER_MILLISECONDS ? idle + 1 : 0;
     }
   }
 
