@@ -3,6 +3,7 @@
 import argparse
 import math
 import os
+import random
 import re
 import statistics
 import subprocess
@@ -13,13 +14,16 @@ from dataclasses import dataclass
 from typing import Any
 
 from rows import LARGE, STATEMENTS, Dims, Operand, Row, all_rows, dense
+from sweep import drawn_rows
 
 
 class Engine:
     """The library, in a process of its own so that it shares no OpenMP runtime with a peer."""
 
-    def __init__(self, program: str) -> None:
-        self.process = subprocess.Popen([program], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1)
+    def __init__(self, program: str, **environment: str) -> None:
+        self.process = subprocess.Popen(
+            [program], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1, env=os.environ | environment
+        )
         self.description = self.read_line()
         self.threads = int(self.read_line())
 
@@ -139,16 +143,42 @@ def report_bandwidth(results: list[Result]) -> None:
         print(f"{moved / result.seconds / result.copy_rate:6.0%} of {result.copy_rate / 1e9:6.1f} GB/s  {row.name}")
 
 
+def report_scaling(engine: Engine, serial: Engine, rows: list[Row]) -> None:
+    def seconds(contender: Engine, row: Row) -> float:
+        time.sleep(0.01)
+        return contender.time(row)[0]
+
+    passes = [[(seconds(engine, row), seconds(serial, row)) for row in rows] for _ in range(2)]
+    gains = [min(a[1], b[1]) / min(a[0], b[0]) for a, b in zip(*passes, strict=True)]
+    for gain, name in sorted(zip(gains, (row.name for row in rows), strict=True)):
+        print(f"{gain:6.2f}x  {name}")
+    print(f"\nOn {engine.threads} threads against one: geometric mean {statistics.geometric_mean(gains):.2f}x.")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", help="the time_rows executable")
     parser.add_argument("--only", default="", metavar="REGEX", help="time only the rows whose names match")
+    parser.add_argument(
+        "--sweep",
+        nargs="?",
+        type=int,
+        const=random.randrange(1 << 31),
+        metavar="SEED",
+        help="draw sizes, dtypes and layouts, by default from a fresh seed",
+    )
+    parser.add_argument("--scaling", action="store_true", help="time beside one thread, and not the peers")
     arguments = parser.parse_args()
-    rows = [row for row in all_rows() if re.search(arguments.only, row.name)]
+    if arguments.sweep is not None:
+        print(f"Seed {arguments.sweep}")
+    chosen = all_rows() if arguments.sweep is None else drawn_rows(arguments.sweep)
+    rows = [row for row in chosen if re.search(arguments.only, row.name)]
     if not rows:
         parser.error("no row matches")
 
     engine = Engine(arguments.program)
+    if arguments.scaling:
+        return report_scaling(engine, Engine(arguments.program, OMP_NUM_THREADS="1"), rows)
     peers = Peers(engine.threads, "cuda" if "CUDA" in engine.description else "cpu")
     # Two passes, so that a passing disturbance of the machine decides no row.
     passes = [[measure(engine, peers, row) for row in rows] for _ in range(2)]

@@ -1,7 +1,9 @@
 #!/usr/bin/env bash
 # Builds the library, sets up PyTorch and NumPy, and times all three.
-# Usage: run.sh [--chip cuda] [--ops] [--only REGEX]
-#   --ops  Time each named op, from the rows in ops/, and not the primitives
+# Usage: run.sh [--chip cuda] [--ops | --sweep [SEED]] [--scaling] [--only REGEX]
+#   --ops      Time each named op, from the rows in ops/, and not the primitives
+#   --sweep    Draw the primitives' sizes, dtypes and layouts, by default from a fresh seed
+#   --scaling  Time the primitives beside one thread, and not the peers
 # Or: run.sh --models, to time whole SameDiff models beside stock, ONNX Runtime and PyTorch
 set -euo pipefail
 

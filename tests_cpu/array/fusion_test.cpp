@@ -25,7 +25,7 @@ constexpr Step kSteps[] = {
     STEP(a * 3),
     STEP(300 - a),
     STEP(a + 0.5),
-    STEP(b - c),
+    STEP(b* c - a),
     STEP(a % b),
     STEP(floor_divide(a, b)),
     STEP(a < b),

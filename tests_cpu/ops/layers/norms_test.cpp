@@ -116,7 +116,8 @@ TEST(Layers, LayerNormKernelsMatchTheComposedForm) {
       for_each_simd_level([&] {
         const std::vector<NDArray> actual = results(DType::Float32, has_bias);
         for (size_t i = 0; i < expected.size(); ++i)
-          EXPECT_TRUE(matches(actual[i], read(expected[i]), {.ulps = 16, .scale = 10})) << length << " " << i;
+          EXPECT_TRUE(matches(actual[i], read(expected[i]).as(DType::Float32), {.ulps = 16, .scale = 10}))
+              << length << " " << i;
       });
     }
   }
