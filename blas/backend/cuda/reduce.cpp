@@ -35,7 +35,9 @@ void nd4j::backend::reduce(const Program& program, const Dims& shape, const Redu
   KernelSpec kernel(program, "reduce.cuh", "Reduce", needs_wide_index(loops.views, outputs * reduced.size()));
   kernel.output_types = {type};
   choose_accesses(kernel, loops.views, 1, reduced, &kept);
-  const int unroll = loops.views.size() > 4 ? 1 : kernel.pack == 1 ? 8 : 4;
+  // A variance has so much code for each element that more copies would take NVRTC over 200 ms.
+  const int most_packs = spec.reducer == Reducer::SquaredDeviations ? 2 : 4;
+  const int unroll = loops.views.size() > 4 ? 1 : kernel.pack == 1 ? 8 : most_packs;
   kernel.names = {name_of(type), name_of(output.dtype()), kReducers[static_cast<size_t>(spec.reducer)]};
   kernel.numbers = {used_levels(kept), used_levels(reduced), static_cast<int>(along_rows), unroll};
 
