@@ -17,6 +17,9 @@ bool standardize_rows(const View& x, const View* gain, const View* bias, double 
 // share of the gradients of the gain and the bias.
 bool standardize_rows_gradient(const View& x, const View& gain, const View& dy, const View& dx, const View& sums);
 
+// For dense x and dy [outer, channels, inner]: the sums of dy and of dy * (x - mean) in parts, as [parts, 2, channels].
+std::optional<View> channel_moments(const View& x, const View& dy, const View& mean);
+
 struct LstmWeights {
   View input;                // [features, 4 * units]
   View recurrent;            // [units, 4 * units]

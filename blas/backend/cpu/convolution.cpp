@@ -83,9 +83,13 @@ std::shared_ptr<Plan> make_plan(ConvolutionPass pass, const WindowGeometry& geom
   const auto any_layout = [](const View& view) {
     return memory::desc(dims_of(view.shape()), memory::data_type::f32, memory::format_tag::any);
   };
-  const memory::desc x = any_layout(operands.x);
+  // Left to choose, the depthwise gradients take blocked layouts, and changing to those costs more than the kernel.
+  const bool keeps_layout = pass != ConvolutionPass::Forward && operands.w.rank() == operands.x.rank() + 1 &&
+                            operands.w.shape(2) == 1 && backend::is_dense_with_channels_last(operands.x) &&
+                            backend::is_dense_with_channels_last(operands.y);
+  const memory::desc x = keeps_layout ? layout_of(operands.x) : any_layout(operands.x);
   const memory::desc w = any_layout(operands.w);
-  const memory::desc y = any_layout(operands.y);
+  const memory::desc y = keeps_layout ? layout_of(operands.y) : any_layout(operands.y);
   const memory::desc bias = operands.bias != nullptr ? layout_of(*operands.bias) : memory::desc();
   const auto [strides, gaps, before, after] = Geometry(geometry);
   dnnl::primitive_attr attributes;

@@ -1,8 +1,10 @@
 // Normalisation by statistics that a whole batch shares.
 
+#include <bit>
 #include <ranges>
 
 #include "array/expr_builder.h"
+#include "backend/layers.h"
 #include "core/dtypes.h"
 #include "core/require.h"
 #include "nd4j/elementwise.h"
@@ -37,6 +39,20 @@ class Channels {
   // Over all but the channels.
   [[nodiscard]] NDArray reduce(Reducer reducer, const Operand& values, double divisor) const {
     return Reduction(values, {reducer, others_, divisor}, dtype_, true).eval();
+  }
+
+  // The sums of g and of g * (x - mean).
+  [[nodiscard]] std::pair<NDArray, NDArray> moments(const NDArray& x, const NDArray& g, const NDArray& mean) const {
+    const AxisSet channel_axes = all_axes(x.rank()) & ~others_;
+    if (x.size() > 0 && std::has_single_bit(channel_axes) && x.is_dense() && g.is_dense()) {
+      const int64_t outer = element_count(std::span(x.shape()).first(std::countr_zero(channel_axes)));
+      const Dims shape{outer, mean.size(), x.size() / outer / mean.size()};
+      if (const std::optional<View> parts = backend::channel_moments(x.reshape(shape), g.reshape(shape), mean)) {
+        const NDArray sums = NDArray(*parts).sum(0);
+        return {sums[0].reshape(shape_), sums[1].reshape(shape_)};
+      }
+    }
+    return {reduce(Reducer::Sum, g, 1), reduce(Reducer::Sum, g * (cast(x, dtype_) - mean), 1)};
   }
 
   [[nodiscard]] Expr inverse_deviation(const NDArray& variance, double epsilon) const {
@@ -100,8 +116,7 @@ void gradient(const OpContext& op) {
   const NDArray g = incoming_gradient(op.inputs.back(), norm.x.shape());
   const Expr centred = cast(norm.x, compute_type(norm.x.dtype())) - norm.mean;
   const NDArray inverse = channels.inverse_deviation(norm.variance, norm.epsilon);
-  const NDArray total = channels.reduce(Reducer::Sum, g, 1);
-  const NDArray moment = channels.reduce(Reducer::Sum, g * centred, 1);
+  const auto [total, moment] = channels.moments(norm.x, g, norm.mean);
   const NDArray scale = norm.scale();
   const NDArray offset = total * scale / -channels.count();
   const NDArray slope = moment * square(inverse) * scale / -channels.count();

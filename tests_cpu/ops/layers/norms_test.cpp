@@ -97,29 +97,43 @@ TEST(Layers, GradientsMatchDifferences) {
   check_gradient("lrn", {wavy({1, 20})}, {.ints = {9}, .floats = {1, 0.7, 0.5}});
 }
 
-// float64 takes the composed form, which the test above holds against differences.
+NDArray wave(const Dims& shape, int rate) {
+  return make(generated(shape, [=](int64_t i) { return std::sin(Number(rate * i + 1)); }));
+}
+
+// float64 takes the composed form, which other tests here hold against differences.
+void check_against_composed_form(const char* op, const std::vector<NDArray>& inputs, const OpArguments& arguments) {
+  std::vector<NDArray> wide;
+  wide.reserve(inputs.size());
+  for (const NDArray& input : inputs) wide.push_back(input.astype(DType::Float64));
+  const std::vector<NDArray> expected = call(op, wide, arguments);
+  for_each_simd_level([&] {
+    const std::vector<NDArray> actual = call(op, inputs, arguments);
+    for (size_t i = 0; i < expected.size(); ++i) {
+      EXPECT_TRUE(matches(actual[i], read(expected[i]).as(DType::Float32), {.ulps = 16, .scale = 10}))
+          << inputs[0].shape(-1) << " " << i;
+    }
+  });
+}
+
 TEST(Layers, LayerNormKernelsMatchTheComposedForm) {
   for (const int64_t length : {16, 37, 600}) {
-    const auto results = [&](DType dtype, bool has_bias) {
-      const auto wave = [&](const Dims& shape, int rate) {
-        return make(generated(shape, [=](int64_t i) { return static_cast<float>(std::sin(Number(rate * i + 1))); }),
-                    dtype);
-      };
-      std::vector inputs{wave({3, 50, length}, 3), wave({length}, 5)};
-      inputs[0][1][7].assign(2);  // A row with no spread.
-      if (has_bias) inputs.push_back(wave({length}, 7));
-      inputs.push_back(wave({3, 50, length}, 11));
-      return call("layer_norm_bp", inputs, {.ints = {2}, .bools = {false}});
-    };
-    for (const bool has_bias : {false, true}) {
-      const std::vector<NDArray> expected = results(DType::Float64, has_bias);
-      for_each_simd_level([&] {
-        const std::vector<NDArray> actual = results(DType::Float32, has_bias);
-        for (size_t i = 0; i < expected.size(); ++i)
-          EXPECT_TRUE(matches(actual[i], read(expected[i]).as(DType::Float32), {.ulps = 16, .scale = 10}))
-              << length << " " << i;
-      });
-    }
+    const NDArray x = wave({3, 50, length}, 3);
+    x[1][7].assign(2);  // A row with no spread.
+    const OpArguments arguments{.ints = {2}, .bools = {false}};
+    check_against_composed_form("layer_norm_bp", {x, wave({length}, 5), wave(x.shape(), 11)}, arguments);
+    check_against_composed_form("layer_norm_bp", {x, wave({length}, 5), wave({length}, 7), wave(x.shape(), 11)},
+                                arguments);
+  }
+}
+
+TEST(Layers, BatchNormKernelsMatchTheComposedForm) {
+  for (const Dims& shape : {Dims{150, 19, 1}, Dims{3, 5, 21}, Dims{2, 3, 300}}) {
+    const Dims channels{shape[1]};
+    check_against_composed_form("batchnorm_bp",
+                                {wave(shape, 3), wave(channels, 5), wave(channels, 7) + 2, wave(channels, 2),
+                                 wave(channels, 4), wave(shape, 11)},
+                                {.ints = {1, 1, 1}, .floats = {0.01}});
   }
 }
 

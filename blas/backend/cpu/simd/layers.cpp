@@ -1,4 +1,4 @@
-// The rows of a layer norm and of an LSTM's cells.
+// The rows of the normalisations and of an LSTM's cells.
 
 #include "backend/cpu/layer_kernels.h"
 #include "backend/cpu/packed.h"
@@ -104,6 +104,34 @@ HWY_FLATTEN void standardize_gradient(const float* x, const float* gain, const f
   });
 }
 
+HWY_FLATTEN void row_moments(const float* x, const float* dy, float mean, int64_t count, float* total, float* moment) {
+  constexpr int64_t kBlock = 32 * kLanes;
+  const F32 centre(mean);
+  F32 totals(0);
+  F32 moments(0);
+  for (int64_t at = 0; at < count; at += kBlock) {
+    F32 block_total(0);
+    F32 block_moment(0);
+    for_each_vector(at, std::min(at + kBlock, count), [&](auto lanes) HWY_ATTR {
+      block_total = block_total + lanes.load(dy);
+      block_moment = block_moment + lanes.load(dy) * (lanes.load(x, centre) - centre);
+    });
+    totals = totals + block_total;
+    moments = moments + block_moment;
+  }
+  *total = hn::ReduceSum(F32::Tag(), totals.raw);
+  *moment = hn::ReduceSum(F32::Tag(), moments.raw);
+}
+
+HWY_FLATTEN void add_moments(const float* x, const float* dy, const float* means, int64_t count, float* totals,
+                             float* moments) {
+  for_each_vector(0, count, [&](auto lanes) HWY_ATTR {
+    const F32 g = lanes.load(dy);
+    lanes.store(lanes.load(moments) + g * (lanes.load(x) - lanes.load(means)), moments);
+    lanes.store(lanes.load(totals) + g, totals);
+  });
+}
+
 // Short passes, so that the processor overlaps the long chains of several vectors.
 HWY_FLATTEN void lstm_cells(float* gates, int64_t gate_stride, const int* order, int64_t count, float* c, float* h) {
   float* input = gates + order[0] * gate_stride;
@@ -119,7 +147,7 @@ HWY_FLATTEN void lstm_cells(float* gates, int64_t gate_stride, const int* order,
 }
 
 const LayerKernels& table() {
-  static constexpr LayerKernels kTable{standardize, standardize_gradient, lstm_cells};
+  static constexpr LayerKernels kTable{standardize, standardize_gradient, row_moments, add_moments, lstm_cells};
   return kTable;
 }
 

@@ -15,6 +15,7 @@ import org.deeplearning4j.nn.conf.layers.convolutional.*;
 import org.deeplearning4j.nn.conf.layers.misc.ElementWiseMultiplicationLayer;
 import org.deeplearning4j.nn.conf.layers.misc.RepeatVector;
 import org.deeplearning4j.nn.conf.layers.recurrent.*;
+import org.deeplearning4j.nn.conf.layers.util.*;
 import org.deeplearning4j.nn.conf.layers.variational.VariationalAutoencoder;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.junit.jupiter.api.AfterAll;
@@ -86,6 +87,7 @@ class LayerGradientsTest {
     // clang-format off
     return List.of(
         ofVectors(new DenseLayer.Builder().nOut(4).build()),
+        ofVectors(new DenseLayer.Builder().nOut(4).hasLayerNorm(true).build()),
         ofVectors(new ActivationLayer(Activation.SOFTMAX)),
         ofVectors(new BatchNormalization.Builder().build()),
         ofVectors(new PReLULayer.Builder().inputShape(3).build()),
@@ -101,6 +103,9 @@ class LayerGradientsTest {
             new EmbeddingSequenceLayer.Builder().nIn(3).nOut(2).inputLength(4).build(), average(), output()),
 
         ofSequences(new SimpleRnn.Builder().nOut(3).build()),
+        ofSequences(new SimpleRnn.Builder().nOut(3).hasLayerNorm(true).build()),
+        ofSequences(new MaskLayer()),
+        ofSequences(new MaskZeroLayer(new LSTM.Builder().nIn(4).nOut(3).build(), 0)),
         ofSequences(new GravesLSTM.Builder().nOut(3).build()),
         ofSequences(new GravesBidirectionalLSTM.Builder().nOut(3).build()),
         ofSequences(new Bidirectional(lstm())),

@@ -52,4 +52,34 @@ bool standardize_rows_gradient(const View& x, const View& gain, const View& dy, 
   return true;
 }
 
+std::optional<View> channel_moments(const View& x, const View& dy, const View& mean) {
+  const int64_t outer = x.shape(0);
+  const int64_t channels = x.shape(1);
+  const int64_t inner = x.shape(2);
+  if (!kernel_takes(inner == 1 ? channels : inner, {&x, &dy, &mean})) return std::nullopt;
+  const cpu::LayerKernels& kernels = cpu::layer_kernels();
+  const int64_t part_length = inner == 1 ? 64 : 1;
+  const View sums = View::allocate({divide_up(outer, part_length), 2, channels}, DType::Float32);
+  const double nanoseconds = 0.2 * static_cast<double>(x.size());
+  if (inner > 1) {
+    cpu::parallel_for(outer * channels, nanoseconds, [&](int64_t begin, int64_t end) {
+      for (int64_t row = begin; row < end; ++row) {
+        float* total = floats(sums) + row + row / channels * channels;
+        kernels.row_moments(floats(x) + row * inner, floats(dy) + row * inner, floats(mean)[row % channels], inner,
+                            total, total + channels);
+      }
+    });
+    return sums;
+  }
+  cpu::parallel_for(sums.shape(0), nanoseconds, [&](int64_t begin, int64_t end) {
+    std::fill(floats(sums) + 2 * begin * channels, floats(sums) + 2 * end * channels, 0.0F);
+    for (int64_t row = begin * part_length; row < std::min(end * part_length, outer); ++row) {
+      float* totals = floats(sums) + 2 * (row / part_length) * channels;
+      kernels.add_moments(floats(x) + row * channels, floats(dy) + row * channels, floats(mean), channels, totals,
+                          totals + channels);
+    }
+  });
+  return sums;
+}
+
 }  // namespace nd4j::backend
