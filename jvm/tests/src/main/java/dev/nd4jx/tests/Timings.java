@@ -73,7 +73,7 @@ public final class Timings {
 
     INDArray sample = learner.batch(2, 1).getFeatures();
     Supplier<Object> inference = () -> learner.predict(sample);
-    repeat(inference, 2);
+    repeat(inference, 5);
     print(name + " inference, ms", 1e3 * median(inference, 0.1));
   }
 
