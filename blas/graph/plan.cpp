@@ -44,7 +44,7 @@ size_t padded(size_t bytes) { return (bytes + 63) / 64 * 64 + (bytes >= 4096 ? 3
 
 // A map may write over an input that nothing reads later, if each element takes the place of the one it came from.
 int overwritable_slot(const Step& step, const std::vector<int>& uses, const std::vector<size_t>& slot_bytes) {
-  if (!step.program || step.reduction) return kNone;
+  if (!step.is_map()) return kNone;
   const Place& output = step.outputs[0];
   for (const Place& input : step.inputs) {
     const auto is_exactly_output = [&](const Place& other) {

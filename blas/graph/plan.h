@@ -31,9 +31,12 @@ struct Step {
   Binder bind;
   // What it computes, for the passes that look for patterns: an op, or a program on its inputs, perhaps reduced.
   const Node* node = nullptr;
-  std::optional<Program> program;
+  Program program;
   std::optional<StepReduction> reduction;
   bool is_bypassed = false;  // It may go, if nothing reads its result.
+
+  [[nodiscard]] bool has_program() const { return !program.code.empty(); }
+  [[nodiscard]] bool is_map() const { return has_program() && !reduction; }
 };
 
 class Plan {

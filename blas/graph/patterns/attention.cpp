@@ -56,7 +56,8 @@ class Search {
 
   void rewrite_if_attention(Step& last) {
     const std::optional<Product> mixing = product_of(&last);
-    Step* softmax = mixing && mixing->scale == 1 ? writer_of(mixing->left) : nullptr;
+    if (!mixing || mixing->scale != 1) return;
+    Step* softmax = writer_of(mixing->left);
     if (!runs(softmax, "softmax")) return;
     const Place& logits = softmax->inputs[0];
     const int rank = logits.layout.rank();
@@ -64,8 +65,9 @@ class Search {
         logits.layout.dtype() != mixing->left.layout.dtype())
       return;
     Step* before = writer_of(logits);
-    const std::optional<Logits> terms = before != nullptr && is_map(*before) ? logits_of(*before) : Logits{before};
-    const std::optional<Product> scores = terms ? product_of(terms->scores) : std::nullopt;
+    const std::optional<Logits> terms = before != nullptr && before->is_map() ? logits_of(*before) : Logits{before};
+    if (!terms) return;
+    const std::optional<Product> scores = product_of(terms->scores);
     if (!scores) return;
 
     for (Step* step : {softmax, before, terms->scores}) step->is_bypassed = true;
@@ -103,8 +105,8 @@ class Search {
     const NDArray& result = step.outputs[0].layout;
     Logits logits;
     const auto value = [&](size_t i) -> MaybePolynomial {
-      if (step.program->code[i].opcode != Opcode::Load) return std::nullopt;
-      const Place& place = step.inputs[step.program->code[i].index];
+      if (step.program.code[i].opcode != Opcode::Load) return std::nullopt;
+      const Place& place = step.inputs[step.program.code[i].index];
       if (MaybePolynomial number = as_number(place)) return number;
       if (logits.scores == nullptr && place.layout.shape() == result.shape() && product_of(writer_of(place))) {
         logits.scores = writer_of(place);
@@ -115,8 +117,9 @@ class Search {
       return Polynomial::symbol(kBias);
     };
     const auto no_function = [](uint8_t, const Polynomial&) { return MaybePolynomial(); };
-    const MaybePolynomial sum = expand(*step.program, result.dtype(), {value, no_function})[step.program->results[0]];
-    logits.scale = sum ? sum->coefficient({kScores}) : 0;
+    const MaybePolynomial sum = expand(step.program, result.dtype(), {value, no_function})[step.program.results[0]];
+    if (!sum) return std::nullopt;
+    logits.scale = sum->coefficient({kScores});
     const Polynomial expected = Polynomial(logits.scale, {kScores}) + Polynomial(logits.bias ? 1 : 0, {kBias});
     return logits.scale != 0 && sum->matches(expected, result.dtype()) ? std::optional(logits) : std::nullopt;
   }

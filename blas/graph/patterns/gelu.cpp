@@ -16,7 +16,7 @@ bool is_gate(const Instruction& instruction) {
 
 // Rewrites the first GELU of value number `argument`, if there is one.
 bool rewrite_gelu_of(size_t argument, Step& step) {
-  Program& program = *step.program;
+  Program& program = step.program;
   const DType type = program.code[argument].type;
   if (type != DType::Float32 && type != DType::Float64) return false;
   const Polynomial x = Polynomial::symbol(kX);
@@ -35,7 +35,8 @@ bool rewrite_gelu_of(size_t argument, Step& step) {
   const std::vector<MaybePolynomial> values = expand(program, type, {value, function});
   for (size_t i = argument; i < values.size(); ++i) {
     for (const Symbol gate : {kErfGate, kTanhGate}) {
-      if (!values[i] || !values[i]->matches(x * (Polynomial::symbol(gate) + 1) * 0.5, type)) continue;
+      const MaybePolynomial& whole = values[i];
+      if (!whole || !whole->matches(x * (Polynomial::symbol(gate) + 1) * 0.5, type)) continue;
       const uint8_t formula = gate == kErfGate ? kFormula<formulas::ErfGelu> : kFormula<formulas::TanhGelu>;
       program.code[i] = {Opcode::Formula, type, formula, 1, {static_cast<uint8_t>(argument)}};
       return true;
@@ -47,7 +48,7 @@ bool rewrite_gelu_of(size_t argument, Step& step) {
 }  // namespace
 
 void recognize_gelus(Step& step) {
-  const auto& code = step.program->code;
+  const auto& code = step.program.code;
   bool has_found = false;
   for (size_t i = 0; std::any_of(code.begin() + i, code.end(), is_gate); ++i) has_found |= rewrite_gelu_of(i, step);
   if (!has_found) return;

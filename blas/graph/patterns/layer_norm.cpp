@@ -38,13 +38,13 @@ class Search {
   void run() {
     for (size_t i = first_; i < std::min(first_ + kMostStepsAhead, draft_.steps.size()); ++i) {
       const Step& step = draft_.steps[i];
-      if (!step.program) continue;
+      if (!step.has_program()) continue;
       const std::vector<MaybePolynomial> values = values_of(step);
-      MaybePolynomial result = values[step.program->results[0]];
+      MaybePolynomial result = values[step.program.results[0]];
       if (step.reduction) result = result ? reduced(*step.reduction, *result) : std::nullopt;
       const bool spans_x = (step.reduction ? step.reduction->extents : step.outputs[0].layout.shape()) == shape_;
       for (size_t value = values.size(); spans_x && value-- > 0;) {
-        if (values[value] && note_if_whole(*values[value], i, value)) break;
+        if (const MaybePolynomial& known = values[value]; known && note_if_whole(*known, i, value)) break;
       }
       if (result && step.outputs[0].layout.dtype() == type() && depends_on_moments(*result)) {
         known_.emplace_back(step.outputs[0], *result);
@@ -85,20 +85,20 @@ class Search {
 
   std::vector<MaybePolynomial> values_of(const Step& step) {
     const auto value = [&](size_t i) {
-      const Instruction& instruction = step.program->code[i];
+      const Instruction& instruction = step.program.code[i];
       return instruction.opcode == Opcode::Load ? loaded(step.inputs[instruction.index]) : std::nullopt;
     };
     const auto function = [&](uint8_t formula, const Polynomial& argument) -> MaybePolynomial {
       if (formula == kFormula<formulas::Divide> && argument.matches(Polynomial::symbol(kRoot), type()))
         return Polynomial::symbol(kScale);
       const double epsilon = argument.coefficient({});
-      if (formula != kFormula<formulas::Sqrt> || epsilon <= 0 || epsilon != epsilon_.value_or(epsilon) ||
+      if (formula != kFormula<formulas::Sqrt> || epsilon <= 0 || (epsilon_ > 0 && epsilon != epsilon_) ||
           !argument.matches(Polynomial::symbol(kVariance) + epsilon, type()))
         return std::nullopt;
       epsilon_ = epsilon;
       return Polynomial::symbol(kRoot);
     };
-    return expand(*step.program, type(), {value, function});
+    return expand(step.program, type(), {value, function});
   }
 
   [[nodiscard]] MaybePolynomial reduced(const StepReduction& reduction, const Polynomial& input) const {
@@ -132,11 +132,11 @@ class Search {
     for (const size_t member : members_) draft_.steps[member].is_bypassed |= member < whole.step;
     Step& last = draft_.steps[whole.step];
     Step layer{{last.description.name, "layer_norm"}, {x_}, last.outputs};
-    layer.bind = binder(*epsilon_, whole.gain.has_value(), whole.bias.has_value());
+    layer.bind = binder(epsilon_, whole.gain.has_value(), whole.bias.has_value());
     for (const std::optional<Place>& vector : {whole.gain, whole.bias}) {
       if (vector) layer.inputs.push_back(*vector);
     }
-    if (is_map(last) && whole.value == last.program->results[0] && last.outputs[0].layout.dtype() == type()) {
+    if (last.is_map() && whole.value == last.program.results[0] && last.outputs[0].layout.dtype() == type()) {
       last = std::move(layer);
       return;
     }
@@ -146,7 +146,7 @@ class Search {
     draft_.slot_bytes.push_back(result.layout.bytes());
     draft_.slot_names.push_back(layer.description.name += ":normalized");
     layer.outputs = {result};
-    last.program->code[whole.value] = {Opcode::Load, type(), static_cast<uint8_t>(last.inputs.size())};
+    last.program.code[whole.value] = {Opcode::Load, type(), static_cast<uint8_t>(last.inputs.size())};
     last.inputs.push_back(result);
     rebind_program(last);
     draft_.steps.insert(draft_.steps.begin() + static_cast<ptrdiff_t>(whole.step), std::move(layer));
@@ -159,7 +159,7 @@ class Search {
   std::vector<std::pair<Place, Polynomial>> known_;
   std::vector<Place> vectors_;
   std::vector<size_t> members_;
-  std::optional<double> epsilon_;
+  double epsilon_ = 0;
   std::optional<Whole> whole_;
 };
 

@@ -29,7 +29,7 @@ void recognize_layers(Draft& draft) {
   recognize_attention(draft);
   drop_bypassed_steps(draft);
   for (Step& step : draft.steps) {
-    if (is_map(step)) recognize_gelus(step);
+    if (step.is_map()) recognize_gelus(step);
   }
 }
 
@@ -55,13 +55,13 @@ MaybePolynomial as_number(const Place& place) {
 }
 
 void rebind_program(Step& step) {
-  const Program old = *step.program;
+  const Program old = step.program;
   std::vector<bool> is_needed(old.code.size());
   is_needed[old.results[0]] = true;
   for (size_t i = old.code.size(); i-- > 0;) {
     for (size_t arg = 0; is_needed[i] && arg < old.code[i].arity; ++arg) is_needed[old.code[i].args[arg]] = true;
   }
-  Program& program = *step.program;
+  Program& program = step.program;
   program.code.clear();
   const std::vector<Place> inputs = std::exchange(step.inputs, {});
   std::vector<uint8_t> renumbered(old.code.size());

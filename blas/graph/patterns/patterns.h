@@ -24,7 +24,6 @@ void recognize_attention(Draft& draft);
 void recognize_gelus(Step& step);
 void recognize_layer_norms(Draft& draft);
 
-inline bool is_map(const Step& step) { return step.program && !step.reduction; }
 // Whether both have the same elements once they are broadcast to `shape`.
 bool is_same_array(const Place& a, const Place& b, const Dims& shape);
 // The value of an array that is one constant number, and otherwise nothing.

@@ -40,7 +40,8 @@ MaybePolynomial apply(uint8_t formula, const std::vector<Polynomial>& x, const S
     case kFormula<formulas::MultiplyAdd>: return x[0] * x[1] + x[2];
     case kFormula<formulas::Power>: return power(x[0], x[1].number(), symbolism);
     case kFormula<Divide>: {
-      const MaybePolynomial reciprocal = x[1].number() ? 1 / *x[1].number() : symbolism.function(formula, x[1]);
+      const std::optional<double> divisor = x[1].number();
+      const MaybePolynomial reciprocal = divisor ? 1 / *divisor : symbolism.function(formula, x[1]);
       return reciprocal ? MaybePolynomial(x[0] * *reciprocal) : std::nullopt;
     }
     default: return x.size() == 1 ? symbolism.function(formula, x[0]) : std::nullopt;
@@ -77,7 +78,8 @@ bool Polynomial::matches(const Polynomial& other, DType type) const {
 
 Polynomial operator+(Polynomial a, const Polynomial& b) {
   for (const auto& [symbols, coefficient] : b.terms_) {
-    if ((a.terms_[symbols] += coefficient) == 0) a.terms_.erase(symbols);
+    const double sum = a.terms_[symbols] += coefficient;
+    if (sum == 0) a.terms_.erase(symbols);
   }
   return a;
 }

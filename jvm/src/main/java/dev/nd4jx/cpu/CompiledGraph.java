@@ -65,12 +65,17 @@ final class CompiledGraph {
     structure = NativeGraph.load(writer.finish());
   }
 
-  /** Copies of the inputs of a run that worked, since their owner may change or close them. */
-  Map<String, INDArray> snapshot(Map<String, INDArray> fed) {
+  /**
+   * Copies of the inputs of a run that worked, since their owner may change or close them. They take over the arrays of
+   * an earlier snapshot, if one is given and they fit.
+   */
+  Map<String, INDArray> snapshot(Map<String, INDArray> fed, Map<String, INDArray> earlier) {
     Map<String, INDArray> copies = new HashMap<>();
     for (String name : placeholders) {
       INDArray array = fed.get(name);
-      INDArray copy = HostArray.dense(HostBuffer.uncleared(array.dataType(), array.length(), null), array.shape(), 'c');
+      INDArray copy = earlier == null ? null : earlier.get(name);
+      if (copy == null || copy.dataType() != array.dataType() || !Arrays.equals(copy.shape(), array.shape()))
+        copy = HostArray.dense(HostBuffer.uncleared(array.dataType(), array.length(), null), array.shape(), 'c');
       DirectCalls.assign(copy, array);
       copies.put(name, copy);
     }

@@ -76,7 +76,7 @@ public final class NativeSession extends InferenceSession {
     INDArray[] arrays = run(graph, inputs);
     if (arrays != null || lastGraph != null) nodeValueOutputs.clear();
     lastGraph = arrays == null ? null : graph;
-    lastInputs = arrays == null ? null : graph.snapshot(inputs);
+    lastInputs = arrays == null ? null : graph.snapshot(inputs, lastInputs);
     if (arrays == null)
       return super.output(variables, placeholders, otherPlaceholders, batch, requiredActivations, listeners, at);
 

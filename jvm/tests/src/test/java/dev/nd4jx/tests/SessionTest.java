@@ -81,6 +81,9 @@ class SessionTest {
     inputs.get("x").assign(0);
     assertEquals(16, y.getArr().getDouble(0));
     assertArrayEquals(new float[] {8, 8}, graph.getVariable("product").getArr().toFloatVector());
+    run("y");
+    inputs.get("x").assign(1);
+    assertArrayEquals(new float[] {0, 0}, graph.getVariable("product").getArr().toFloatVector());
   }
 
   @Test
