@@ -25,7 +25,7 @@ TEST_F(Npy, ReadsFortranOrderAndBigEndian) {
 
 TEST_F(Npy, ReadsOtherSpellingsOfTheHeader) {
   const NDArray loaded =
-      load_npy(file_with(npy_with(R"( {"shape":(1L,2L),"fortran_order" : False,"descr":"i1"} )", {-1, 2})));
+      load_npy(file_with(npy_with(R"( {"shape":(1L,2L),"fortran_order" : False,"descr":"i1"} )", "\xFF\2")));
   EXPECT_TRUE(matches(loaded, matrix({{-1, 2}})));
 }
 

@@ -43,7 +43,7 @@ class Demo : public FileTest {
     std::string pixels;
     std::string labels;
     for (int64_t i = 0; i < kCount / 2; ++i) {
-      pixels += {-1, 0, 0, -1};
+      pixels += {'\xFF', 0, 0, '\xFF'};
       labels += {0, 1};
     }
     for (const std::string part : {"train", "t10k"}) {
