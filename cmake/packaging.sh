@@ -6,26 +6,26 @@ source "$(dirname "${BASH_SOURCE[0]}")/bundling.sh"
 
 # install_relocatable BUILD LIBRARY_NAME CHIP PREFIX
 install_relocatable() (
-  local built=$1/blas/lib$2.so prefix=$4 name path renames=()
+  local built=$1/blas/lib$2.so destination=$4 needed path renames=()
   local -A libraries
   # On its own first, so that a program that has the old files open keeps them, and nothing else in PREFIX is touched.
   staged=$(mktemp -d "$1/staged.XXXXXX")
   trap 'rm -rf "$staged"' EXIT
   cmake --install "$1" --prefix "$staged" >/dev/null
-  while read -r name path; do
-    libraries[$name]=$path
-    renames+=("$name" "$(private_name "$name")")
+  while read -r needed path; do
+    libraries[$needed]=$path
+    renames+=("$needed" "$(private_name "$needed")")
   done < <(needed_libraries "$built")
 
   write_licences "$staged/lib/nd4j/licenses" "$3" "${libraries[@]}"
-  for name in "${!libraries[@]}"; do
-    bundle_library "${libraries[$name]}" "$staged/lib/nd4j/$(private_name "$name")" "${renames[@]}"
+  for needed in "${!libraries[@]}"; do
+    bundle_library "${libraries[$needed]}" "$staged/lib/nd4j/$(private_name "$needed")" "${renames[@]}"
   done
   relocate "$(realpath "$staged/lib/lib$2.so")" "\$ORIGIN/nd4j" "${renames[@]}"
   relocate "$staged/bin/nd4j" "\$ORIGIN/../lib:\$ORIGIN/../lib/nd4j" "${renames[@]}"
   chmod -R go=rX "$staged"
-  mkdir -p "$prefix"
-  cp -RP --remove-destination "$staged"/* "$prefix"
+  mkdir -p "$destination"
+  cp -RP --remove-destination "$staged"/* "$destination"
 )
 
 # make_package BUILD LIBRARY_NAME CHIP KIND: leaves a tgz or a deb in BUILD.
