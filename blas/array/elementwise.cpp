@@ -112,7 +112,7 @@ Expr reciprocal(const Operand& x) {
 }
 Expr rsqrt(const Operand& x) { return reciprocal(build<Sqrt>("rsqrt", x)); }
 
-Expr logical_and(const Operand& x, const Operand& y) { return logical<Multiply>("logical_and", x, y); }
+Expr logical_and(const Operand& x, const Operand& y) { return logical<Minimum>("logical_and", x, y); }
 Expr logical_or(const Operand& x, const Operand& y) { return logical<Maximum>("logical_or", x, y); }
 Expr logical_xor(const Operand& x, const Operand& y) { return logical<NotEqual>("logical_xor", x, y); }
 Expr logical_not(const Operand& x) { return logical<Equal>("logical_not", x, false); }

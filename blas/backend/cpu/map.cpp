@@ -15,6 +15,8 @@ using backend::Loop;
 // Elements in a block that needs no staging: enough to hide the walk, and few enough to share among threads.
 constexpr int64_t kDirectBlock = 4096;
 constexpr int64_t kLeastBlock = 128;
+constexpr int64_t kStripLength = 128;
+constexpr double kNanosecondsPerLine = 8;
 constexpr int64_t kPageBytes = 4096;
 constexpr int64_t kTransposeBytes = 32 << 10;
 
@@ -98,11 +100,20 @@ BlockShape transposing_shape(const Loop& loop, int64_t bytes_per_element) {
 
 void copy_blocks(const Kernels& kernels, const Loop& loop, bool transposes, const View& to, const View& from) {
   const auto width = static_cast<int64_t>(size_of(to.dtype()));
-  const BlockShape shape =
+  BlockShape shape =
       transposes ? transposing_shape(loop, width) : block_shape(loop, 4 * kDirectBlock, 4 * kDirectBlock);
+  // A thin strip, such as a border, takes a cache line for each row, and best goes to the threads that wrote the rest.
+  const bool is_strip = !transposes && shape.columns * width < 64 && std::abs(loop.stride(1, 0)) * width >= 256;
+  const bool is_column = std::abs(loop.stride(0, 0)) * width >= 256;
+  if (is_strip) shape.rows = std::min(shape.rows, kStripLength);
+  if (is_column && !transposes) shape = block_shape(loop, kStripLength, kStripLength);
   const CopyKernel copy = kernels.copy(to.dtype());
   const bool is_dense = loop.stride(0, 0) == 1 && loop.stride(0, 1) == 1 && shape.columns >= BlockPlan::kShortRow;
-  const double nanoseconds = static_cast<double>(to.size()) * (is_dense ? 0.02 * static_cast<double>(width) : 0.25);
+  const double each = is_column  ? kNanosecondsPerLine
+                      : is_strip ? kNanosecondsPerLine / static_cast<double>(shape.columns)
+                      : is_dense ? 0.02 * static_cast<double>(width)
+                                 : 0.25;
+  const double nanoseconds = static_cast<double>(to.size()) * each;
   parallel_for(BlockCursor::block_count(loop, shape.columns, shape.rows), nanoseconds, [&](int64_t begin, int64_t end) {
     BlockCursor cursor(loop, shape.columns, shape.rows, begin);
     const auto block = [&](const View& view, size_t i) {
