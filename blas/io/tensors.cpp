@@ -60,7 +60,7 @@ NDArray io::borrow_tensor(const DLManagedTensorVersioned* tensor, bool only_read
 DLManagedTensorVersioned* to_dlpack(const NDArray& array) {
   require(array.dtype() != DType::Utf8, "to_dlpack: DLPack has no strings");
   const DLDevice place{device::is_host() ? kDLCPU : kDLCUDA, current_device()};
-  auto* exported = new Exported{array};
+  auto* exported = new Exported{array, {.dl_tensor = {.device = place}}};
   const NDArray& kept = exported->array;
   exported->tensor = {
       .version = {DLPACK_MAJOR_VERSION, DLPACK_MINOR_VERSION},

@@ -29,7 +29,7 @@ class DLPack : public testing::Test {
       .version = {1, 0},
       .manager_ctx = &deletions_,
       .deleter = [](DLManagedTensorVersioned* self) { count_call(self->manager_ctx); },
-      .dl_tensor = {memory_.data(), {}, 2, {kDLFloat, 32, 1}, shape_, strides_, sizeof(float)}};
+      .dl_tensor = {memory_.data(), {kDLCPU, 0}, 2, {kDLFloat, 32, 1}, shape_, strides_, sizeof(float)}};
 };
 
 TEST_F(DLPack, AnImportSharesMemoryUntilItsLastViewGoes) {

@@ -127,7 +127,7 @@ void add_bias(const View& sums, const View& bias, const View& y) {
                          {Opcode::Cast, wide, 0, 1, {1}},
                          {Opcode::Formula, wide, formulas::kTraits<formulas::Add>.number, 2, {2, 3}}},
                 .results = {4},
-                .inputs = {sums, *bias.reshaped(channels)}},
+                .inputs = {sums, bias.restrided(channels, Dims(y.rank(), 1))}},
                outputs);
 }
 
