@@ -56,7 +56,9 @@ void Steps::link() {
       size_t form = 0;
       for (size_t arg = step.arity; arg-- > 0;) {
         const bool is_held = i > first && step.args[arg] == steps[i - 1].out;
-        const Source source = is_held ? Source::Held : (step.uniform_args >> arg & 1) != 0 ? Source::Uniform : Source::Tile;
+        const Source source = is_held                               ? Source::Held
+                              : (step.uniform_args >> arg & 1) != 0 ? Source::Uniform
+                                                                    : Source::Tile;
         form = ChainKernels::with_source(form, source);
       }
       links.push_back({kernels.formula[step.formula][form], {step.args[0], step.args[1], step.args[2]}});

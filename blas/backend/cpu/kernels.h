@@ -121,7 +121,7 @@ using GemmKernel = void (*)(const Gemm&, Lookahead&);
 struct Kernels {
   MapKernel formula[formulas::kCatalogue.size()][kDTypeSlots];
   MapKernel convert[kDTypeSlots][kDTypeSlots];  // [from][to]. conversion.h chains them.
-  ChainKernels chains[2];  // For float32 and float64.
+  ChainKernels chains[2];                       // For float32 and float64.
   CopyKernel copy_by_width[4];
   // Copies with stores that bypass the cache. `fence` publishes them to other threads.
   void (*stream)(void* to, const void* from, size_t bytes);

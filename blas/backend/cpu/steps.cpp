@@ -33,7 +33,10 @@ class Compiler {
     pending_uses_[free] = 1;
     steps_.register_count = pending_uses_.size();
 
-    Steps::Step step{.kernel = kernel, .out = static_cast<uint16_t>(steps_.first_register + free), .is_uniform = true, .arity = static_cast<uint8_t>(args.size())};
+    Steps::Step step{.kernel = kernel,
+                     .out = static_cast<uint16_t>(steps_.first_register + free),
+                     .is_uniform = true,
+                     .arity = static_cast<uint8_t>(args.size())};
     for (size_t i = 0; i < args.size(); ++i) {
       step.args[i] = args[i].slot;
       step.uniform_args |= static_cast<int>(args[i].is_uniform) << i;
@@ -58,7 +61,8 @@ class Compiler {
 
   // `kernel_type` differs from the type only for a copy, which moves bits.
   Value apply(uint8_t formula, DType type, DType kernel_type, std::span<const Value> args) {
-    const Value result = call(kernels_.formula[formula][slot(kernel_type)], type, args, formulas::kCatalogue[formula].cost);
+    const Value result =
+        call(kernels_.formula[formula][slot(kernel_type)], type, args, formulas::kCatalogue[formula].cost);
     const ChainKernels& chains = kernels_.chains[type == DType::Float64 ? 1 : 0];
     if ((type == DType::Float32 || type == DType::Float64) && chains.formula[formula][0] != nullptr) {
       Steps::Step& step = steps_.list.back();
@@ -70,7 +74,8 @@ class Compiler {
   }
 
   Value copy(Value value) {
-    return apply(formulas::kTraits<formulas::Identity>.number, value.type, integer_type(size_of(value.type), false), {&value, 1});
+    return apply(formulas::kTraits<formulas::Identity>.number, value.type, integer_type(size_of(value.type), false),
+                 {&value, 1});
   }
 
   void store(Value value, uint16_t output) {
@@ -118,7 +123,7 @@ Steps::Steps(const Kernels& kernels, const Program& program, std::span<const DTy
         Value args[3];
         for (size_t arg = 0; arg < instruction.arity; ++arg) args[arg] = values[instruction.args[arg]];
         values[i] = compiler.apply(index, instruction.type, instruction.type, {args, instruction.arity});
-break;
+        break;
       }
     }
     compiler.expect_uses(values[i], uses[i] - 1);

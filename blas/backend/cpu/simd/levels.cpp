@@ -27,8 +27,8 @@ const std::vector<Level>& levels() {
       // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): an entry with no kernel is never read
       cpu::Kernels& kernels = found->emplace_back(Level{.name = name}).kernels;
       for (const auto add :
-           {cpu::add_arithmetic_kernels, cpu::add_real_kernels, cpu::add_chain_kernels, cpu::add_conversion_kernels, cpu::add_copy_kernels,
-            cpu::add_reduce_kernels, cpu::add_row_norm_kernels, cpu::add_gemm_kernels}) {
+           {cpu::add_arithmetic_kernels, cpu::add_real_kernels, cpu::add_chain_kernels, cpu::add_conversion_kernels,
+            cpu::add_copy_kernels, cpu::add_reduce_kernels, cpu::add_row_norm_kernels, cpu::add_gemm_kernels}) {
         add(kernels, target);
       }
     }
