@@ -79,7 +79,7 @@ TEST_F(HostLimits, OnTheSizeOfAGraph) {
   std::vector<uint32_t> words{12, 8 | 8 << 16, 4 << 16, 8, 4, kCount};
   for (uint32_t i = 0; i < kCount; ++i) words.push_back(4 * (kCount - i + 1));
   words.insert(words.end(), {4 | 4 << 16, 4});
-  expect_refusal([&] { Graph(std::as_bytes(std::span(words))); }, "limit of 2097152 nodes or values");
+  expect_refusal([&] { const Graph graph(std::as_bytes(std::span(words))); }, "limit of 2097152 nodes or values");
 }
 
 GraphBuilder nested_loops(int depth) {

@@ -112,6 +112,7 @@ class Trial {
   bool with_borrowed_call(const Use& use) const {
     const auto borrowed = [](const std::deque<Operand>& operands) {
       std::vector<Nd4jArray> arrays;
+      arrays.reserve(operands.size());
       for (const Operand& operand : operands) arrays.push_back(operand.handle().borrowed());
       return arrays;
     };
@@ -123,6 +124,12 @@ class Trial {
     return use(Nd4jOpCall{inputs.data(), std::ssize(inputs), outputs.data(), std::ssize(outputs), ints.data(),
                           std::ssize(ints), floats.data(), std::ssize(floats), bools.data(), std::ssize(bools),
                           codes.data(), std::ssize(codes), &state}) == 0;
+  }
+
+  [[nodiscard]] std::vector<NDArray> input_arrays() const {
+    std::vector<NDArray> arrays(inputs_.size());
+    std::ranges::transform(inputs_, arrays.begin(), &Operand::array);
+    return arrays;
   }
 
   [[nodiscard]] std::vector<int32_t> dtype_codes() const {
@@ -160,8 +167,7 @@ class Trial {
     if (!with_borrowed_call(
             [&](const Nd4jOpCall& call) { return nd4j_infer_shapes(op_hash(name_), &call, nullptr, 0, &length); }))
       return false;
-    std::vector<NDArray> arrays;
-    for (const Operand& input : inputs_) arrays.push_back(input.array());
+    const std::vector<NDArray> arrays = input_arrays();
     const auto& [ints, floats, bools, dtypes, random] = call_.arguments;
     for (const Shape& shape : infer_shapes(find_op(name_), {arrays, {}, ints, floats, bools, dtypes})) {
       is_too_large_ |= element_count(shape.dims) > Mutator::kMostElements || call_.outputs.size() > 1000;
@@ -219,8 +225,7 @@ class Trial {
     // NativeOps takes extraParams with no length, and must trust that they are all there.
     OpArguments padded = call_.arguments;
     if (!floats.empty()) padded.floats.resize(floats.size() + 8);
-    std::vector<NDArray> arrays;
-    for (const Operand& input : inputs_) arrays.push_back(input.array());
+    const std::vector<NDArray> arrays = input_arrays();
     try {
       run_legacy(family, op_.number, arrays, outputs_[0].array(), padded, seeded(number_).get());
       return true;
