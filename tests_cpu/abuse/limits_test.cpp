@@ -60,6 +60,7 @@ TEST_F(HostLimits, OnRankAndSize) {
   expect_refusal([&] { call("fill", {ones({33}, DType::Int64), scalar(1)}); }, "limit of 32");
   expect_refusal([&] { call("fill", {array({kVast, kVast}), scalar(1)}); }, "limit of 2^59");
   expect_refusal([&] { call("fill", {scalar(1).broadcast_to({kVast}), scalar(1)}); }, "must be a short list");
+  expect_refusal([&] { call("permute", {scalar(1), scalar(0.0).broadcast_to({kVast})}); }, "must be a short list");
   expect_refusal([&] { call("unstack", {empty({kVast, 0})}, {.ints = {0}}); }, "outputs");
 }
 

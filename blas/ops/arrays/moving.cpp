@@ -6,6 +6,8 @@
 namespace nd4j::ops {
 namespace {
 
+constexpr int64_t kLongestList = 1 << 22;
+
 bool has_strings(const NDArray& array) { return array.dtype() == DType::Utf8; }
 
 void move_strings(const std::function<void(const OpContext&)>& run, const OpContext& op) {
@@ -44,6 +46,7 @@ Dims integers_of(const OpContext& op, size_t input) {
   const NDArray& array = op.input(input);
   if (is_integer(array.dtype())) return op.input_ints(input);
   require(!has_strings(array), "input {} must hold integers, but is {}", input, array);
+  require(array.size() <= kLongestList, "input {} must be a short list, but is {}", input, array);
   return array.to_vector<int64_t>();
 }
 
@@ -61,8 +64,7 @@ DType given_dtype_or(const OpContext& op, DType fallback) {
 }
 
 Shapes copies_of(const Shape& shape, int64_t count) {
-  constexpr int64_t kMostOutputs = 1 << 22;
-  require(count >= 0 && count <= kMostOutputs, "cannot make {} outputs", count);
+  require(count >= 0 && count <= kLongestList, "cannot make {} outputs", count);
   return Shapes(count, shape);
 }
 
