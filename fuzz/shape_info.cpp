@@ -35,7 +35,8 @@ struct Array {
     words.shrink_to_fit();
   }
 
-  Nd4jArray borrowed() { return {memory.data(), words.data(), kBufferBytes}; }
+  // Strides of 0 fit any number of elements in a small buffer, and reading them all would be slow but no fault.
+  Nd4jArray borrowed() { return {count > 4096 ? nullptr : memory.data(), words.data(), kBufferBytes}; }
 
   std::vector<int64_t> words;
   std::vector<int64_t> memory = std::vector<int64_t>(kBufferBytes / 8);
@@ -64,9 +65,6 @@ void try_input(std::span<const uint8_t> bytes) {
   int64_t length = 0;
   nd4j_infer_shapes(op_hash(op.name), &call, nullptr, 0, &length);
 
-  // Strides of 0 fit any number of elements in a small buffer.
-  const auto is_large = [](const Array& array) { return array.count > 4096; };
-  if (is_large(z) || std::ranges::any_of(arrays, is_large)) return;
   if (!op.name.starts_with("print_")) nd4j_run_op(op_hash(op.name), &call);
   const Nd4jLegacyCall legacy{family,           number, inputs[0], inputs.back(), output, ints.data(),
                               std::ssize(ints), floats, 4};
