@@ -42,5 +42,7 @@ cmake -S "$root" -B "$build" --log-level=WARNING -DCMAKE_BUILD_TYPE=Release -DCM
   -DOPENBLAS_INCLUDE_DIR="$headers/openblas-openmp"
 cmake --build "$build" --parallel "${MAKEJ:-$(nproc)}" --target runtests
 
+# By default only the tests of the loops: the rest take hours, or start programs that qemu would not be there to run.
+export GTEST_FILTER=${GTEST_FILTER:-'Planner.*:Fusion.*:Accuracy.*:Expressions.*:Functions.*:Promotion.*:Legacy*'}
 OMP_WAIT_POLICY=passive "$tools/qemu-execve-aarch64" -cpu neoverse-n1 -L "$sysroot" \
   "$build/tests_cpu/layers_tests/runtests" --gtest_brief=1 "$@"
