@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from rows import Operand, Row, dense, f_order, strided
 
-FLOATS = ("float32", "float32", "float64", "bfloat16")
+FLOATS: tuple[str, ...] = ("float32", "float32", "float64", "bfloat16")
 NUMBERS = (*FLOATS, "int32", "int64")
 # Tiny, cache-sized and huge, in elements.
 SIZES = ((8, 500), (5_000, 500_000), (6_000_000, 16_000_000))

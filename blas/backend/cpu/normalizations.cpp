@@ -59,7 +59,7 @@ std::optional<View> channel_moments(const View& x, const View& dy, const View& m
   if (!kernel_takes(inner == 1 ? channels : inner, {&x, &dy, &mean})) return std::nullopt;
   const cpu::LayerKernels& kernels = cpu::layer_kernels();
   const int64_t part_length = inner == 1 ? 64 : 1;
-  const View sums = View::allocate({divide_up(outer, part_length), 2, channels}, DType::Float32);
+  View sums = View::allocate({divide_up(outer, part_length), 2, channels}, DType::Float32);
   const double nanoseconds = 0.2 * static_cast<double>(x.size());
   if (inner > 1) {
     cpu::parallel_for(outer * channels, nanoseconds, [&](int64_t begin, int64_t end) {
