@@ -117,6 +117,8 @@ NamedArrays Job::sample_inputs(const Graph& graph) const {
     if (value.shape) shape = *value.shape;
     for (int64_t& extent : shape) extent = extent < 0 ? 1 : extent;
     if (const auto stated = given.extract(value.name)) shape = stated.mapped();
+    if (std::ranges::any_of(shape, [](int64_t extent) { return extent < 0; }))
+      throw Error(fmt::format("the shape of input '{}' has a negative extent", value.name));
     const DType dtype = value.dtype.value_or(DType::Float32);
     // Integers are often indices, of which 0 is always in range.
     arrays.emplace(value.name, is_float(dtype) ? NDArray(cast(sin(positions(shape)), dtype)) : zeros(shape, dtype));
