@@ -21,13 +21,14 @@ class SmallVector {
   using const_iterator = const T*;
 
   SmallVector() noexcept {}  // NOLINT(modernize-use-equals-default): `= default` would let `{}` zero the storage
-  explicit SmallVector(size_t count, const T& value = T()) { resize(count, value); }
-  SmallVector(std::initializer_list<T> values) { append(values.begin(), values.end()); }
+  // These delegate, so that the destructor runs if an element throws.
+  explicit SmallVector(size_t count, const T& value = T()) : SmallVector() { resize(count, value); }
+  SmallVector(std::initializer_list<T> values) : SmallVector() { append(values.begin(), values.end()); }
   template <std::forward_iterator Iterator>
-  SmallVector(Iterator first, Iterator last) {
+  SmallVector(Iterator first, Iterator last) : SmallVector() {
     append(first, last);
   }
-  SmallVector(const SmallVector& other) { copy_from(other); }
+  SmallVector(const SmallVector& other) : SmallVector() { copy_from(other); }
   SmallVector(SmallVector&& other) noexcept { take_from(other); }
   SmallVector& operator=(const SmallVector& other) {
     if (this != &other) {

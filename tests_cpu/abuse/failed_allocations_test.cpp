@@ -76,6 +76,16 @@ Attempt attempt_of(Work work, Check check) {
   };
 }
 
+TEST(HostAllocationFailures, InEveryOp) {
+  int64_t failures = 0;
+  for (const PreparedRow& row : one_row_of_each_op()) {
+    SCOPED_TRACE(row.op());
+    failures +=
+        fail_each_allocation(attempt_of([&] { return row.run(); }, [&](const auto& results) { row.check(results); }));
+  }
+  EXPECT_GT(failures, 2000);
+}
+
 TEST(HostAllocationFailures, InLoadingPlanningAndRunningAGraph) {
   const auto sweep = [](const GraphBuilder& builder, const NamedArrays& inputs, const Values& expected) {
     const std::vector<std::byte> bytes = builder.bytes();
