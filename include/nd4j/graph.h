@@ -17,8 +17,8 @@ struct GraphOptions {
   bool optimize = true;
   // The sub-graphs that `invoke` nodes call, by name. A file does not hold them.
   std::map<std::string, std::shared_ptr<const Graph>> functions;
-  // The passes that all the loops of one run may make together, so that an endless loop is an error and not a hang.
-  int64_t max_loop_passes = 10'000'000;
+  // The passes that all the loops of one run may make together. Set it to make an endless loop an error.
+  int64_t max_loop_passes = INT64_MAX;
 };
 
 struct GraphValue {
