@@ -15,13 +15,16 @@ void count_call(void* counter) { ++*static_cast<int*>(counter); }
 // Someone else's transposed matrix, which starts one element into its memory.
 class DLPack : public testing::Test {
  protected:
-  DLPack() {
+  // Not in a constructor, which runs even where the test is skipped for want of a GPU.
+  void SetUp() override {
+    memory_ = arange(7.0F);
+    tensor_.dl_tensor.data = memory_.data();
     DLManagedTensorVersioned* own = to_dlpack(memory_);
     tensor_.dl_tensor.device = own->dl_tensor.device;
     own->deleter(own);
   }
 
-  NDArray memory_ = arange(7.0F);
+  NDArray memory_;
   int64_t shape_[2] = {2, 3};
   int64_t strides_[2] = {1, 2};
   int deletions_ = 0;
@@ -29,7 +32,7 @@ class DLPack : public testing::Test {
       .version = {1, 0},
       .manager_ctx = &deletions_,
       .deleter = [](DLManagedTensorVersioned* self) { count_call(self->manager_ctx); },
-      .dl_tensor = {memory_.data(), {kDLCPU, 0}, 2, {kDLFloat, 32, 1}, shape_, strides_, sizeof(float)}};
+      .dl_tensor = {nullptr, {kDLCPU, 0}, 2, {kDLFloat, 32, 1}, shape_, strides_, sizeof(float)}};
 };
 
 TEST_F(DLPack, AnImportSharesMemoryUntilItsLastViewGoes) {
