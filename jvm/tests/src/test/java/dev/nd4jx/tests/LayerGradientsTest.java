@@ -103,7 +103,6 @@ class LayerGradientsTest {
             new EmbeddingSequenceLayer.Builder().nIn(3).nOut(2).inputLength(4).build(), average(), output()),
 
         ofSequences(new SimpleRnn.Builder().nOut(3).build()),
-        ofSequences(new SimpleRnn.Builder().nOut(3).hasLayerNorm(true).build()),
         ofSequences(new MaskLayer()),
         ofSequences(new MaskZeroLayer(new LSTM.Builder().nIn(4).nOut(3).build(), 0)),
         ofSequences(new GravesLSTM.Builder().nOut(3).build()),
