@@ -75,52 +75,55 @@ HWY_FLATTEN void standardize(const float* x, const float* gain, const float* bia
   });
 }
 
+struct Moments {
+  F32 total;
+  F32 moment;
+
+  HWY_INLINE void add(const Moments& other) {
+    total = total + other.total;
+    moment = moment + other.moment;
+  }
+};
+
+// The sums of terms(lanes) along a row, in every lane. Blocks bound the rounding.
+template <class Terms>
+HWY_INLINE Moments sum_moments(int64_t count, const Terms& terms) {
+  constexpr int64_t kBlock = 32 * kLanes;
+  Moments sums{F32(0), F32(0)};
+  for (int64_t at = 0; at < count; at += kBlock) {
+    Moments block{F32(0), F32(0)};
+    for_each_vector(at, std::min(at + kBlock, count), [&](auto lanes) HWY_ATTR { block.add(terms(lanes)); });
+    sums.add(block);
+  }
+  return {hn::SumOfLanes(F32::Tag(), sums.total.raw), hn::SumOfLanes(F32::Tag(), sums.moment.raw)};
+}
+
 HWY_FLATTEN void standardize_gradient(const float* x, const float* gain, const float* dy, int64_t count, float* dx,
                                       float* sums) {
-  constexpr int64_t kBlock = 32 * kLanes;
   const Standard standard = standard_of(x, 0, count);
   const auto value_at = [&](auto lanes)
                             HWY_ATTR { return (lanes.load(x, standard.mean) - standard.mean) * standard.scale; };
-  F32 total(0);
-  F32 moment(0);
-  for (int64_t at = 0; at < count; at += kBlock) {
-    F32 block_total(0);
-    F32 block_moment(0);
-    for_each_vector(at, std::min(at + kBlock, count), [&](auto lanes) HWY_ATTR {
-      const F32 g = lanes.load(dy);
-      const F32 weighted = g * value_at(lanes);
-      block_total = block_total + g * lanes.load(gain);
-      block_moment = block_moment + weighted * lanes.load(gain);
-      lanes.store(lanes.load(sums) + weighted, sums);
-      lanes.store(lanes.load(sums + count) + g, sums + count);
-    });
-    total = total + block_total;
-    moment = moment + block_moment;
-  }
-  const F32 offset = F32(hn::SumOfLanes(F32::Tag(), total.raw)) / F32(count);
-  const F32 slope = F32(hn::SumOfLanes(F32::Tag(), moment.raw)) / F32(count);
+  const Moments row = sum_moments(count, [&](auto lanes) HWY_ATTR {
+    const F32 g = lanes.load(dy);
+    const F32 weighted = g * value_at(lanes);
+    lanes.store(lanes.load(sums) + weighted, sums);
+    lanes.store(lanes.load(sums + count) + g, sums + count);
+    return Moments{g * lanes.load(gain), weighted * lanes.load(gain)};
+  });
+  const F32 offset = row.total / F32(count);
+  const F32 slope = row.moment / F32(count);
   for_each_vector(0, count, [&](auto lanes) HWY_ATTR {
     lanes.store((lanes.load(dy) * lanes.load(gain) - offset - value_at(lanes) * slope) * standard.scale, dx);
   });
 }
 
 HWY_FLATTEN void row_moments(const float* x, const float* dy, float mean, int64_t count, float* total, float* moment) {
-  constexpr int64_t kBlock = 32 * kLanes;
   const F32 centre(mean);
-  F32 totals(0);
-  F32 moments(0);
-  for (int64_t at = 0; at < count; at += kBlock) {
-    F32 block_total(0);
-    F32 block_moment(0);
-    for_each_vector(at, std::min(at + kBlock, count), [&](auto lanes) HWY_ATTR {
-      block_total = block_total + lanes.load(dy);
-      block_moment = block_moment + lanes.load(dy) * (lanes.load(x, centre) - centre);
-    });
-    totals = totals + block_total;
-    moments = moments + block_moment;
-  }
-  *total = hn::ReduceSum(F32::Tag(), totals.raw);
-  *moment = hn::ReduceSum(F32::Tag(), moments.raw);
+  const Moments row = sum_moments(count, [&](auto lanes) HWY_ATTR {
+    return Moments{lanes.load(dy), lanes.load(dy) * (lanes.load(x, centre) - centre)};
+  });
+  *total = hn::GetLane(row.total.raw);
+  *moment = hn::GetLane(row.moment.raw);
 }
 
 HWY_FLATTEN void add_moments(const float* x, const float* dy, const float* means, int64_t count, float* totals,
